@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.known_joints import Errors, Known, clips_in, show_means
-from gaitviewer.analysis import analyze
-from gaitviewer.batch import for_each
+from gaitviewer.pipeline.batch import for_each
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.settings import Settings
-from gaitviewer.synthetic.footage import Footage, Scene
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import Person
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 COLUMNS = ("missed (%)", "joints (%)", "thigh (°)", "knee (°)", "peak knee (°)", "swapped (%)", "wrong sides (%)")
 EVERY_KIND = {"missed (%)": 5, "swapped (%)": 0}
@@ -61,7 +61,7 @@ def recorded(settings, clip, progress):
 
 
 def generated(settings, clip, progress):
-    footage = Footage(UNUSUAL[clip.stem])
+    footage = RenderedClip(UNUSUAL[clip.stem])
     return figures(analyze(footage.write(clip), settings).walks, Known.generated(footage.truth))
 
 

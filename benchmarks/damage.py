@@ -17,13 +17,13 @@ import numpy as np
 
 from benchmarks.known_joints import LEG_JOINTS, Errors, Known, clips_in
 from gaitviewer import editing
-from gaitviewer.analysis import analyze, revise
-from gaitviewer.batch import for_each
 from gaitviewer.cli.terminal import show_table
-from gaitviewer.corrections import NO_CORRECTIONS
-from gaitviewer.synthetic.footage import Damage, spoil
+from gaitviewer.corrections.entries import NO_CORRECTIONS
+from gaitviewer.pipeline.batch import for_each
+from gaitviewer.pipeline.stages import analyze, revise
+from gaitviewer.synthetic.scene import Damage, spoil
 from gaitviewer.video.opening import open_clip
-from gaitviewer.video.writing import write_video
+from gaitviewer.video.writer import write_video
 
 KINDS = ("occluder", "hole", "blur")
 STILL_CAMERA = ("walk", "stiffknee", "run")

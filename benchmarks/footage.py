@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.known_joints import LEG_JOINTS, show_means
-from gaitviewer.analysis import analyze
-from gaitviewer.batch import for_each
 from gaitviewer.biped.figure import JOINT
+from gaitviewer.pipeline.batch import for_each
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.settings import Settings
 from gaitviewer.silhouette.model_file import network_installed
 
@@ -43,7 +43,7 @@ def figures(settings, clip, progress):
         for index, joints in enumerate(walk.fit.joints)
     }
     errors = [error(row, fitted[int(row["frame"])]) for row in rows if int(row["frame"]) in fitted]
-    return [100 * len(errors) / len(rows), np.mean(errors or np.nan), 100 * (analysis.finding.source == "network")]
+    return [100 * len(errors) / len(rows), np.mean(errors or np.nan), 100 * (analysis.search.source == "network")]
 
 
 def error(row, legs):

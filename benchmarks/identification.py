@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gaitviewer.cli.terminal import progress_bar, show_table, tell
-from gaitviewer.recognition.evaluation import evaluate
-from gaitviewer.recognition.manifest import read_manifest
+from gaitviewer.recognition.evaluation.experiment import evaluate
+from gaitviewer.recognition.evaluation.manifest import read_manifest
 from gaitviewer.recognition.methods import METHODS
 from gaitviewer.settings import Settings
 from gaitviewer.silhouette.model_file import network_installed

@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitviewer.analysis import analyze
-from gaitviewer.batch import run_jobs
 from gaitviewer.cli.terminal import show_table
+from gaitviewer.pipeline.batch import run_jobs
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.settings import Settings
-from gaitviewer.synthetic.footage import Footage, Scene
-from gaitviewer.synthetic.motion import Event, Walker
+from gaitviewer.synthetic.motion import TrueEvent, Walker
 from gaitviewer.synthetic.people import FIGURES
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 SAME_EVENT_S = 0.15
 CADENCE_WITHIN_SPM = 2
@@ -49,7 +49,7 @@ SCENES = {
 class Known(NamedTuple):
     height_m: float
     speed_mps: float
-    events: list[Event]
+    events: list[TrueEvent]
 
 
 def rows_of(path):
@@ -83,12 +83,12 @@ def figures(clip, known):
 
 def labelled(clip, progress):
     last = rows_of(clip.with_suffix(".truth.csv"))[-1]
-    events = [Event(float(e["time_s"]), e["side"], e["event"]) for e in rows_of(clip.with_suffix(".events.csv"))]
+    events = [TrueEvent(float(e["time_s"]), e["side"], e["event"]) for e in rows_of(clip.with_suffix(".events.csv"))]
     return figures(clip, Known(float(last["height_m"]), float(last["travel_m"]) / float(last["time_s"]), events))
 
 
 def generated(scene, name, progress):
-    footage = Footage(replace(scene, size=(640, 360)))
+    footage = RenderedClip(replace(scene, size=(640, 360)))
     speed_mps = np.ptp(footage.truth.travel_m) / footage.times_s[-1]
     with tempfile.TemporaryDirectory() as folder:
         known = Known(footage.walkers[0].person.height_m, speed_mps, footage.truth.events)

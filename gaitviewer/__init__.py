@@ -9,16 +9,16 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "analyze": "analysis",
-    "revise": "analysis",
-    "analyze_many": "batch",
+    "analyze": "pipeline.stages",
+    "revise": "pipeline.stages",
+    "analyze_many": "pipeline.batch",
     "Settings": "settings",
-    "Corrections": "corrections",
+    "Corrections": "corrections.entries",
     "GaitviewerError": "errors",
     "export_results": "export.formats",
     "write_summary": "export.summary",
     "Gallery": "recognition.gallery",
-    "evaluate": "recognition.evaluation",
+    "evaluate": "recognition.evaluation.experiment",
 }
 __all__ = list(_HOMES)
 

@@ -8,27 +8,28 @@ from typing import TypeVar
 
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
-from gaitviewer.biped.correcting import snapped
 from gaitviewer.biped.figure import JOINT, Figure
-from gaitviewer.corrections import (
+from gaitviewer.biped.fitting.correction import snap_to_silhouette
+from gaitviewer.corrections.entries import (
     HANDLES,
     Corrections,
     Cut,
+    DrawnBody,
     EventEdit,
     EventKind,
     Exclusion,
     Handle,
     MarkedWalk,
     Pin,
-    Placed,
+    PlacedCorrection,
     Side,
-    Stance,
     other_side,
 )
-from gaitviewer.ownership import after_cuts, carried_into, is_about, leading_leg, stance_of
+from gaitviewer.corrections.ownership import belongs_to
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+from gaitviewer.pipeline.cuts import apply_cuts, carry_into, find_leading_leg, record_body
 
-_Sided = TypeVar("_Sided", Stance, Pin)
+_Sided = TypeVar("_Sided", DrawnBody, Pin)
 _SAME_MOMENT = 1e-3  # frames
 
 
@@ -36,12 +37,12 @@ def set_stance(corrections: Corrections, walk: WalkAnalysis, frame: int, figure:
     """Take this figure as the person's shape, and as their pose in this frame."""
     replaced = [*walk.corrections.stances, *(pin for pin in walk.corrections.pins if pin.frame == frame)]
     kept = remove(corrections, *replaced)
-    return kept.changed(stances=(*kept.stances, stance_of(figure, frame, walk.walk.middle(frame))))
+    return kept.changed(stances=(*kept.stances, record_body(figure, frame, walk.walk.middle(frame))))
 
 
 def snap(walk: WalkAnalysis, frame: int, figure: Figure) -> Figure:
     """The figure after the sampler has pulled it onto this frame's silhouette."""
-    return snapped(walk.tracked, stance_of(figure, frame, walk.walk.middle(frame)))
+    return snap_to_silhouette(walk.tracking, record_body(figure, frame, walk.walk.middle(frame)))
 
 
 def mark_walk(
@@ -59,15 +60,15 @@ def mark_walk(
         first_frame=first_frame,
         last_frame=last_frame,
     )
-    stances = (*corrections.stances, stance_of(figure, frame, at))
+    stances = (*corrections.stances, record_body(figure, frame, at))
     return corrections.changed(marked_walks=(*corrections.marked_walks, marked), stances=stances)
 
 
 def uncut_at(corrections: Corrections, analysis: ClipAnalysis, mark: MarkedWalk) -> Corrections:
     """Someone who deletes a bad walk and then marks the same person wants them back."""
-    same = [walk for walk in analysis.finding.walks if is_about(mark, walk)]
+    same = [walk for walk in analysis.search.walks if belongs_to(mark, walk)]
     over = [cut for cut in corrections.cuts if cut.first_frame <= mark.frame <= cut.last_frame]
-    return remove(corrections, *(cut for cut in over if any(is_about(cut, walk) for walk in same)))
+    return remove(corrections, *(cut for cut in over if any(belongs_to(cut, walk) for walk in same)))
 
 
 def pin(
@@ -88,11 +89,11 @@ def swap_legs(corrections: Corrections, walk: WalkAnalysis, from_frame: int | No
     start = from_frame or first
     later = [said for said in own.leading_legs if (said.from_frame or first) >= start]
     end = min((said.from_frame for said in later if said.from_frame and said.from_frame > start), default=None)
-    now = leading_leg(walk.walk, walk.fit, from_frame, end)
+    now = find_leading_leg(walk.walk, walk.fit, from_frame, end)
     said = [now.changed(side=other_side(now.side))]
     if from_frame and len(later) == len(own.leading_legs):
         # Otherwise a renamed stance would rename the earlier frames too.
-        said.append(leading_leg(walk.walk, walk.fit, None, from_frame))
+        said.append(find_leading_leg(walk.walk, walk.fit, None, from_frame))
     moved = own.keeping(lambda placed: placed.frame >= start)
     kept = remove(corrections, *later, *moved.stances, *moved.pins, *moved.events)
     flipped = [old.changed(side=other_side(old.side)) for old in later if old.from_frame != from_frame]
@@ -152,7 +153,7 @@ def move_event(
     return add_event(remove_event(corrections, walk, side, event, moment), walk, side, event, to)
 
 
-def remove(corrections: Corrections, *unwanted: Placed) -> Corrections:
+def remove(corrections: Corrections, *unwanted: PlacedCorrection) -> Corrections:
     """Without these pins, exclusions or other placed corrections."""
     return corrections.keeping(lambda placed: placed not in unwanted)
 
@@ -180,8 +181,8 @@ def _cut(corrections: Corrections, walk: WalkAnalysis, first_frame: int, last_fr
     frame = int(np.clip((whole.first_frame + whole.last_frame) // 2, min(first_frame, last_frame), last_frame))
     cut = Cut(frame=frame, at=whole.middle(frame), first_frame=first_frame, last_frame=last_frame)
     kept = remove(corrections, *own.leading_legs, *own.exclusions)
-    for piece in after_cuts([whole], Corrections(cuts=(cut,))):
-        carried = carried_into(piece, walk.fit, own)
+    for piece in apply_cuts([whole], Corrections(cuts=(cut,))):
+        carried = carry_into(piece, walk.fit, own)
         kept = kept.changed(
             stances=(*kept.stances, *(stance for stance in carried.stances if stance not in own.stances)),
             leading_legs=kept.leading_legs + carried.leading_legs,

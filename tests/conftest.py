@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from gaitviewer.synthetic.footage import Footage, Scene
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 _NETWORK_FILE = os.environ.get("GAITVIEWER_MODEL")
@@ -84,11 +84,11 @@ def network(network_file, monkeypatch):
 
 @pytest.fixture(scope="session")
 def filmed(tmp_path_factory):
-    """`filmed(scene)` gives the path of its MP4 and its `Footage`. Copy the file before correcting it."""
+    """`filmed(scene)` gives the path of its MP4 and its `RenderedClip`. Copy the file before correcting it."""
 
     @cache
     def film(scene):
-        footage = Footage(scene)
+        footage = RenderedClip(scene)
         return footage.write(tmp_path_factory.mktemp("filmed") / "walk.mp4"), footage
 
     return film

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from gaitviewer import batch
 from gaitviewer.errors import CancelledError, GaitviewerError
+from gaitviewer.pipeline import batch
 
 
 @pytest.fixture(params=[1, 2], ids=["one core", "two cores"])

@@ -17,8 +17,9 @@ import pytest
 from markdown_it import MarkdownIt
 from typer.main import get_command
 
-from gaitviewer import batch, sample
 from gaitviewer.cli import app, main
+from gaitviewer.pipeline import batch
+from gaitviewer.synthetic import sample
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

@@ -7,15 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.known_joints import Errors, Known
-from gaitviewer import editing, sample
-from gaitviewer.analysis import analyze, revise
+from gaitviewer import editing
 from gaitviewer.biped.figure import JOINT, Figure
-from gaitviewer.corrections import HANDLES, Corrections
+from gaitviewer.corrections.entries import HANDLES, Corrections
 from gaitviewer.errors import GaitviewerError, NoWalkError
+from gaitviewer.pipeline.stages import analyze, analyze_range, revise
 from gaitviewer.settings import Settings
-from gaitviewer.synthetic.footage import Footage, Scene
+from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.sample_clips import scenes
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +129,7 @@ def test_both_halves_of_a_split_walk_keep_its_sides_shape_and_exclusions(analysi
     fit, height_px = whole.walks[0].fit, whole.walks[0].fit.stature_px.mean()
     halves = edited(whole, editing.split, 45).walks
     assert len(halves) == 2
-    for half in (*halves, *whole.within(45, None)):
+    for half in (*halves, *analyze_range(whole, 45, None)):
         before = fit.section(half.walk.first_frame, half.walk.last_frame)
         assert np.array_equal(half.fit.excluded, before.excluded)
         for joint in ("neck", "left_ankle"):
@@ -137,11 +138,11 @@ def test_both_halves_of_a_split_walk_keep_its_sides_shape_and_exclusions(analysi
 
 def test_corrections_hold_when_other_settings_find_the_walk_a_little_shorter(analysis):
     walk = analysis.walks[0].walk
-    shorter = replace(analysis.finding, walks=(walk.section(walk.first_frame + 2, walk.last_frame - 2),))
+    shorter = replace(analysis.search, walks=(walk.section(walk.first_frame + 2, walk.last_frame - 2),))
 
     def found_shorter(edit, *arguments):
         corrections = edit(analysis.corrections, analysis.walks[0], *arguments)
-        return revise(replace(analysis, finding=shorter, walks=()), corrections).walks
+        return revise(replace(analysis, search=shorter, walks=()), corrections).walks
 
     assert not found_shorter(editing.delete_walk)
     assert found_shorter(editing.trim_start, 20)[0].walk.first_frame == 20
@@ -165,7 +166,7 @@ def test_a_correction_goes_to_the_person_it_was_made_on(filmed):
 
 
 def test_one_double_stance_by_hand_mends_the_damaged_sample():
-    truth = Footage(scenes()[sample.DAMAGED][1]).truth
+    truth = RenderedClip(scenes()[sample.DAMAGED][1]).truth
     known, damaged = Known.generated(truth), analyze(sample.DAMAGED, corrections=Corrections())
     frame = damaged.walks[0].fit.stance_frame
     figure = damaged.walks[0].fit.figure(frame)

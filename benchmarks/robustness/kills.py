@@ -25,9 +25,10 @@ from typing import Protocol
 import cv2
 
 from benchmarks.robustness.originals import footage
-from gaitviewer.analysis import ClipAnalysis, analyze
-from gaitviewer.corrections import Corrections, Pin
+from gaitviewer.corrections.entries import Corrections, Pin
 from gaitviewer.export.formats import export_results
+from gaitviewer.pipeline.analysis import ClipAnalysis
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.records import record_of
 from gaitviewer.storage.corrections_file import load_corrections, save_corrections

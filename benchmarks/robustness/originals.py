@@ -6,13 +6,13 @@ from pathlib import Path
 import av
 
 from gaitviewer import editing
-from gaitviewer.analysis import analyze
-from gaitviewer.corrections import MarkedWalk, ScaleLine
+from gaitviewer.corrections.entries import MarkedWalk, ScaleLine
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.storage.corrections_file import save_corrections
-from gaitviewer.synthetic.footage import Footage, Scene
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 RECODED = {
     "walk.avi": ("mjpeg", "yuvj420p"),
@@ -27,8 +27,8 @@ probe.mp4,A,probe,again,2,52,boots
 """
 
 
-def footage(figure: str = "A", seed: int = 0) -> Footage:
-    return Footage(Scene(Walker(FIGURES[figure], seed=seed), seconds=2.2, fps=25, size=(256, 144)))
+def footage(figure: str = "A", seed: int = 0) -> RenderedClip:
+    return RenderedClip(Scene(Walker(FIGURES[figure], seed=seed), seconds=2.2, fps=25, size=(256, 144)))
 
 
 def make(folder: Path) -> None:

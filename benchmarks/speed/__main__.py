@@ -15,7 +15,7 @@ from pathlib import Path
 from joblib import cpu_count
 
 from benchmarks.speed.bench import Bench, Figure, Skipped, run_row
-from gaitviewer import paths
+from gaitviewer.common import paths
 from gaitviewer.silhouette.model_file import model_path, network_installed
 
 

@@ -67,7 +67,7 @@ def run_row(row: str, bench: Bench) -> list[Figure]:
 
 def compile_kernels(bench: Bench) -> None:
     """It also loads them, so a row calls it to leave start-up out of its figure."""
-    from gaitviewer.analysis import analyze
+    from gaitviewer.pipeline.stages import analyze
     from gaitviewer.settings import Settings
 
     analysis = analyze(clips.rendered("small", bench.inputs), Settings(silhouettes="background", use_cache=False))

@@ -10,10 +10,10 @@ import numpy as np
 
 from gaitviewer.storage.atomic import atomic_write
 from gaitviewer.storage.cache import code_version
-from gaitviewer.synthetic.footage import Footage, Scene
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
-from gaitviewer.video.writing import write_video
+from gaitviewer.synthetic.scene import RenderedClip, Scene
+from gaitviewer.video.writer import write_video
 
 HD, FULL_HD, UHD = (1280, 720), (1920, 1080), (3840, 2160)
 WALKS = tuple(f"walk_{letter}" for letter in FIGURES)
@@ -40,13 +40,13 @@ def rendered(name: str, folder: Path) -> Path:
     path = folder / f"{code_version('synthetic')}-{zlib.crc32(repr(SCENES[name]).encode()):08x}" / f"{name}.mp4"
     if not path.exists():
         with atomic_write(path) as draft:
-            footage = Footage(SCENES[name])
+            footage = RenderedClip(SCENES[name])
             frames = _whole_cycles(footage) if name == "treadmill" else len(footage)
             write_video(draft, map(footage.frame, range(frames)), footage.times_s[:frames], crf=20)
     return path
 
 
-def _whole_cycles(footage: Footage) -> int:
+def _whole_cycles(footage: RenderedClip) -> int:
     """The number of frames after which the walker is most nearly as at the start, so that repeats are one walk."""
     cycles, half = footage.truth.phase - footage.truth.phase[0], len(footage) // 2
     return half + int(np.argmin(np.abs(cycles - cycles.round())[half:]))

@@ -11,8 +11,8 @@ from joblib import cpu_count
 import gaitviewer
 from benchmarks.speed.bench import Bench, Figure, seconds
 from benchmarks.speed.clips import WALKS
-from gaitviewer import sample
 from gaitviewer.export.formats import FORMATS
+from gaitviewer.synthetic import sample
 
 
 def _command_s(*words: object, repeats: int = 1, **variables: str) -> float:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.speed.bench import Figure, seconds
-from gaitviewer.analysis import analyze
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.methods import DEFAULT_METHOD, recipe, signature_of
 from gaitviewer.recognition.records import record_of

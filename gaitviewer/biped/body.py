@@ -8,8 +8,8 @@ import math
 import numpy as np
 from numba import njit
 
-from gaitviewer.arrays import Floats
-from gaitviewer.biped.view import COS_YAW, FORWARD, LATERAL, RAY_PER_ROW, ROLL, SIN_YAW, TOP_RAY
+from gaitviewer.biped.projection import COS_YAW, FORWARD, LATERAL, RAY_PER_ROW, ROLL, SIN_YAW, TOP_RAY
+from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import BODY_PX
 
 # Mean and standard deviation in body heights. Lengths follow Drillis and Contini's proportions, as Winter gives

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
-from gaitviewer.corrections import SIDES, WIDTHS, Direction, Handle, Point, Side, Width, other_side
+from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import SIDES, WIDTHS, Direction, Handle, Point, Side, Width, other_side
 
 # "hip" is midway between the two hips, and "head" is its centre.
 JOINTS = (

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from gaitviewer.arrays import Bools, Floats
 from gaitviewer.biped.figure import Figure
-from gaitviewer.corrections import WIDTHS, Side
+from gaitviewer.common.arrays import Bools, Floats
+from gaitviewer.corrections.entries import WIDTHS, Side
 
 Gait = Literal["walk", "run"]
 

@@ -8,10 +8,10 @@ import typer
 from typer.core import TyperGroup
 
 from gaitviewer import __version__
-from gaitviewer.cli.analyzing import analyze
-from gaitviewer.cli.evaluating import evaluate
+from gaitviewer.cli.analysis import analyze
+from gaitviewer.cli.evaluation import evaluate
 from gaitviewer.cli.model import model
-from gaitviewer.cli.recognizing import enroll, identify
+from gaitviewer.cli.recognition import enroll, identify
 from gaitviewer.cli.terminal import FAILED, show, tell
 from gaitviewer.cli.window import demo, open_window
 from gaitviewer.errors import GaitviewerError

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import typer
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.progress import Progress
 
 FAILED = 1
 

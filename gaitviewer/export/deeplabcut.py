@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.figure import JOINTS
+from gaitviewer.common.arrays import Floats
+from gaitviewer.common.progress import Progress
 from gaitviewer.export.files import write_rows
-from gaitviewer.progress import Progress
+from gaitviewer.pipeline.analysis import ClipAnalysis
 
 _COORDS = ("x", "y", "likelihood")
 

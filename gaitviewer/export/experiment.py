@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from gaitviewer.export.files import write_rows
-from gaitviewer.recognition.metrics import Metrics
-from gaitviewer.recognition.results import Evaluation, MethodResult, Study
+from gaitviewer.recognition.evaluation.metrics import Metrics
+from gaitviewer.recognition.evaluation.results import Evaluation, MethodResult, Study
 from gaitviewer.storage.atomic import atomic_write
 
 _SIZE_IN = (5.2, 4.2)

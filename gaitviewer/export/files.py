@@ -11,7 +11,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _DECIMALS = 4  # a tenth of a millisecond or millimetre
 
 
-def cell(value: object) -> str:
+def format_cell(value: object) -> str:
     """An unknown value is empty, and text that a spreadsheet would take for a formula gets a leading apostrophe."""
     if isinstance(value, float | np.floating):
         return f"{round(float(value), _DECIMALS):z.10g}" if math.isfinite(value) else ""
@@ -22,4 +22,4 @@ def cell(value: object) -> str:
 
 def write_rows(path: Path, rows: Iterable[Iterable[object]], delimiter: str = ",") -> None:
     with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-        csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(map(cell, row) for row in rows)
+        csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(map(format_cell, row) for row in rows)

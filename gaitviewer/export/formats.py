@@ -9,13 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.export.naming import choose_names, numbered_files, safe_name
-from gaitviewer.progress import Progress, part_of, silent
+from gaitviewer.export.file_names import choose_names, numbered_files, safe_name
 from gaitviewer.storage.atomic import atomic_write
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import ClipAnalysis
+    from gaitviewer.pipeline.analysis import ClipAnalysis
 
 
 class Format(NamedTuple):
@@ -65,7 +65,7 @@ def export_results(
     jobs = [(key, *job) for key in chosen for job in _files_of(analysis, FORMATS[key].pattern, name)]
     failures = []
     for number, (key, part, file) in enumerate(jobs):
-        share = part_of(progress, number / len(jobs), (number + 1) / len(jobs))
+        share = scale_progress(progress, number / len(jobs), (number + 1) / len(jobs))
         share(0, f"Writing {file}")
         try:
             write_as(key, part, Path(folder, file), share)

@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.progress import Progress
 from gaitviewer.export.drawing import draw_body, draw_silhouette, reopen
-from gaitviewer.progress import Progress
-from gaitviewer.video.writing import write_video
+from gaitviewer.pipeline.analysis import ClipAnalysis
+from gaitviewer.video.writer import write_video
 
 _SHORTEST_SIDE_PX = 360  # smaller footage is enlarged, or the outlines would hide the legs
 

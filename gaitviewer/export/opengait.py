@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis
-from gaitviewer.progress import Progress
+from gaitviewer.common.progress import Progress
+from gaitviewer.pipeline.analysis import ClipAnalysis
 
 _VIEW_STEP_DEG = 18  # CASIA B's cameras: 000 from the front, 090 from the side with the walker going left
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.figure import JOINT, JOINTS
-from gaitviewer.corrections import SIDES
+from gaitviewer.common.arrays import Floats
+from gaitviewer.common.progress import Progress
+from gaitviewer.corrections.entries import SIDES
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export.files import write_rows
-from gaitviewer.progress import Progress
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 
 # A side view does not show width, so the legs go where the model has its hips. Both are in body heights.
 _HIP_FROM_MIDLINE = 0.046

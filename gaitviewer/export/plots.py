@@ -6,15 +6,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.biped.fit import ANGLES
-from gaitviewer.corrections import SIDES
+from gaitviewer.common.progress import Progress
+from gaitviewer.corrections.entries import SIDES
 from gaitviewer.export import colours
-from gaitviewer.export.traces import space_of, trace_of
+from gaitviewer.export.traces import compute_trace, learn_space
 from gaitviewer.gait.measures import Measures
-from gaitviewer.gait.signals import SIGNALS, signals
+from gaitviewer.gait.signals import SIGNALS, compute_signals
 from gaitviewer.gait.strides import CYCLE_PCT, Curve
-from gaitviewer.progress import Progress
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 
 INK, MUTED, RULE = "#1F2933", "#616E7C", "#D5DAE0"
 SIDE_COLOURS = {"left": colours.LEFT, "right": colours.RIGHT}
@@ -60,9 +60,9 @@ def _all_curves(analysis: ClipAnalysis) -> Figure:
     for link in ANGLES:
         colour = SIDE_COLOURS.get(link.split("_")[0], colours.TRUNK)
         _over_time(elevation, walk, fit.angle_deg(link), link, colour, "--" if "shank" in link else "-")
-    for name, signal, colour in zip(SIGNALS, signals(fit).T, _NEITHER_LEG, strict=True):
+    for name, signal, colour in zip(SIGNALS, compute_signals(fit).T, _NEITHER_LEG, strict=True):
         _over_time(four, walk, signal, name, colour)
-    coordinates = trace_of(walk, space_of(walk))
+    coordinates = compute_trace(walk, learn_space(walk))
     for number, colour in enumerate(_NEITHER_LEG[:3]):
         _over_time(sopf, walk, coordinates[:, number], f"coordinate {number + 1}", colour)
     trace.plot(*coordinates[:, :2].T, color=INK, linewidth=0.8)

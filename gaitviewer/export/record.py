@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from gaitviewer import __version__
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
-from gaitviewer.corrections import Corrections
-from gaitviewer.progress import Progress
+from gaitviewer.common.progress import Progress
+from gaitviewer.corrections.entries import Corrections
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 
 _HEADLINE = ("cadence_spm", "speed_mps", "stride_length_m", "speed_heights_per_s", "stride_length_heights")
 _DECIMALS = 4
@@ -29,7 +29,7 @@ def record(analysis: ClipAnalysis) -> dict[str, Any]:
             "corrections": count(analysis.corrections),
             "frames": len(analysis.times_s),
             "size": analysis.size,
-            "source": analysis.finding.source,
+            "source": analysis.search.source,
             "notes": analysis.notes,
             "walks": [_walk(walk) for walk in analysis.walks],
         }

@@ -11,14 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from gaitviewer import __version__
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.progress import Progress
 from gaitviewer.export.drawing import draw_body, reopen
 from gaitviewer.export.plots import INK, MUTED, RULE, SIDE_COLOURS, plot_cycle
 from gaitviewer.export.record import count, settings_used
 from gaitviewer.gait.measures import Measures
 from gaitviewer.gait.normative import CITATION
-from gaitviewer.progress import Progress
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 
 _A4_INCHES = (8.27, 11.69)
 _LEFT, _RIGHT = 0.075, 0.925  # places are fractions of the page

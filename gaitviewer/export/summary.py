@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from gaitviewer.analysis import ClipAnalysis
-from gaitviewer.corrections import SIDES
+from gaitviewer.corrections.entries import SIDES
+from gaitviewer.export.file_names import clip_name
 from gaitviewer.export.files import write_rows
-from gaitviewer.export.naming import clip_name
 from gaitviewer.export.record import count
 from gaitviewer.gait.quantities import QUANTITIES
+from gaitviewer.pipeline.analysis import ClipAnalysis
 from gaitviewer.storage.atomic import atomic_write
 
 Row = dict[str, object]
@@ -28,7 +28,7 @@ _COLUMNS = (
 
 
 def write_summary(analyses: Iterable[ClipAnalysis], path: str | PathLike[str]) -> None:
-    write_summary_rows([row for analysis in analyses for row in summary_rows(analysis)], Path(path))
+    write_summary_rows([row for analysis in analyses for row in summarize_walks(analysis)], Path(path))
 
 
 def write_summary_rows(rows: Iterable[Row], path: Path) -> None:
@@ -36,7 +36,7 @@ def write_summary_rows(rows: Iterable[Row], path: Path) -> None:
         write_rows(draft, [_COLUMNS, *([row.get(column) for column in _COLUMNS] for row in rows)])
 
 
-def summary_rows(analysis: ClipAnalysis, name: str | None = None) -> list[Row]:
+def summarize_walks(analysis: ClipAnalysis, name: str | None = None) -> list[Row]:
     """A clip without a walk gets one row that says why."""
     clip: Row = {"name": name or clip_name(analysis.path), "path": str(analysis.path)}
     rows = []

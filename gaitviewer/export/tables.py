@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.corrections import HANDLES, SIDES
+from gaitviewer.common.arrays import Floats
+from gaitviewer.common.progress import Progress
+from gaitviewer.corrections.entries import HANDLES, SIDES
 from gaitviewer.export.files import write_rows
-from gaitviewer.export.traces import space_of, trace_of
+from gaitviewer.export.traces import compute_trace, learn_space
 from gaitviewer.gait.quantities import QUANTITIES
-from gaitviewer.gait.signals import FEATURES, PAPER_WINDOW, SIGNALS, features, signals
+from gaitviewer.gait.signals import FEATURES, PAPER_WINDOW, SIGNALS, compute_features, compute_signals
 from gaitviewer.gait.strides import CYCLE_PCT
-from gaitviewer.progress import Progress
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.sopf.space import DIMENSIONS
 
 _POSE = (
@@ -45,12 +45,14 @@ def write_frames(analysis: ClipAnalysis, path: Path, progress: Progress) -> None
 def write_signals(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     window = PAPER_WINDOW if analysis.settings.preset == "paper" else None
     columns = (*SIGNALS, *FEATURES)
-    _write_per_frame(analysis, path, columns, lambda walk: np.hstack([signals(walk.fit), features(walk.fit, window)]))
+    _write_per_frame(
+        analysis, path, columns, lambda walk: np.hstack([compute_signals(walk.fit), compute_features(walk.fit, window)])
+    )
 
 
 def write_sopf(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     columns = [f"sopf_{number}" for number in range(1, DIMENSIONS + 1)]
-    _write_per_frame(analysis, path, columns, lambda walk: trace_of(walk, space_of(walk)))
+    _write_per_frame(analysis, path, columns, lambda walk: compute_trace(walk, learn_space(walk)))
 
 
 def write_events(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from gaitviewer.analysis import WalkAnalysis
-from gaitviewer.arrays import Bools, Floats
+from gaitviewer.common.arrays import Bools, Floats
+from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.sopf.space import Space
 
 _MOST_LEARNT = 600  # frames; many cycles, and a long treadmill walk adds nothing new
 _FEWEST_TRACED = 10
 
 
-def space_of(*walks: WalkAnalysis) -> Space:
+def learn_space(*walks: WalkAnalysis) -> Space:
     """Learnt from these walks alone, so it needs no gallery."""
     frames = []
     for walk in walks:
@@ -19,7 +19,7 @@ def space_of(*walks: WalkAnalysis) -> Space:
     return Space.learn(np.concatenate(frames))
 
 
-def trace_of(walk: WalkAnalysis, space: Space) -> Floats:
+def compute_trace(walk: WalkAnalysis, space: Space) -> Floats:
     """(n, dimensions); NaN in the frames that are left out."""
     return np.where(_traceable(walk)[:, None], space.project(walk.distributions), np.nan)
 

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fit import Fit
-from gaitviewer.corrections import SIDES, Corrections
+from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import SIDES, Corrections
 from gaitviewer.gait.events import Contact
 from gaitviewer.silhouette.walk import Walk
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitviewer.arrays import Floats, Ints
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fit import Fit
-from gaitviewer.corrections import SIDES, EventEdit, EventKind, Side
+from gaitviewer.common.arrays import Floats, Ints
+from gaitviewer.corrections.entries import SIDES, EventEdit, EventKind, Side
 
 _SMOOTHING = 0.015  # cycles; evens out the fit's jitter at high frame rates without moving a peak
 _SPEED_SMOOTHING = 0.045  # cycles; a speed needs more of it than a place

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
-from gaitviewer.biped.facing import goes_backwards
 from gaitviewer.biped.fit import Fit, Gait
-from gaitviewer.corrections import NO_CORRECTIONS, SIDES, Corrections, Side
+from gaitviewer.biped.fitting.facing import goes_backwards
+from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import NO_CORRECTIONS, SIDES, Corrections, Side
 from gaitviewer.gait.distance import Scale, Travel, find_scale, find_travel
 from gaitviewer.gait.events import Contact, Event, contacts, find_events
 from gaitviewer.gait.normative import Band, adult_band
@@ -134,7 +134,9 @@ class Measures:
         return f"{counted} Left out: {left_out}." if reasons else counted
 
 
-def measure(walk: Walk, fit: Fit, corrections: Corrections = NO_CORRECTIONS, height_m: float | None = None) -> Measures:
+def measure_walk(
+    walk: Walk, fit: Fit, corrections: Corrections = NO_CORRECTIONS, height_m: float | None = None
+) -> Measures:
     """`corrections` are the walk's own, and `height_m` overrides their scale."""
     backwards = goes_backwards(walk)
     events = find_events(fit, walk.times_s, corrections.events, backwards)

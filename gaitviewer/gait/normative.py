@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.fit import Gait
+from gaitviewer.common.arrays import Floats
 from gaitviewer.gait.strides import CYCLE_PCT, Curve
 
 CITATION = "20 adults walking, mean ± 1 SD; Bovi et al., Gait & Posture 33 (2011)"

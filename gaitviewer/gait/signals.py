@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fit import Fit
+from gaitviewer.common.arrays import Floats
 
 SIGNALS = ("ankle_elevation", "knee_elevation", "ankle_stride_width", "knee_stride_width")
 PAPER_WINDOW = 32  # frames
@@ -21,7 +21,7 @@ FEATURES = tuple(
 _LEAST_OF_A_CYCLE = 0.5  # that was filmed; with less, a cycle would mostly repeat its neighbour
 
 
-def signals(fit: Fit) -> Floats:
+def compute_signals(fit: Fit) -> Floats:
     """(n, 4) in body heights: how far the left ankle and knee are above the right ones, then how far in front."""
     ankles, knees = (
         fit.sagittal[:, JOINT[f"left_{joint}"]] - fit.sagittal[:, JOINT[f"right_{joint}"]]
@@ -30,7 +30,7 @@ def signals(fit: Fit) -> Floats:
     return np.column_stack([ankles[:, 1], knees[:, 1], ankles[:, 0], knees[:, 0]])
 
 
-def features(fit: Fit, window: int | None = PAPER_WINDOW) -> Floats:
+def compute_features(fit: Fit, window: int | None = PAPER_WINDOW) -> Floats:
     """(n, 32) as `FEATURES` names them: 16 magnitudes, then 16 phases in radians (equation 12).
 
     Each frame is the middle of its window, which is `window` frames long, or one measured cycle if that is None.
@@ -55,7 +55,7 @@ def cycles(fit: Fit) -> list[range]:
     return [span for span, part in zip(spans, filmed, strict=True) if part >= enough]
 
 
-def cycle_features(fit: Fit, window: int | None = PAPER_WINDOW) -> list[Floats]:
+def compute_cycle_features(fit: Fit, window: int | None = PAPER_WINDOW) -> list[Floats]:
     """`features` of each of the `cycles`, (frames, 32), completed periodically where the walk ends."""
     return [_features_at(fit, np.array(span, float), window) for span in cycles(fit)]
 
@@ -85,4 +85,4 @@ def _periodic_signals(fit: Fit, phases: Floats) -> Floats:
     period, sign = (1.0, 1.0) if last - first >= 1 else (0.5, -1.0)
     repeats = np.ceil(np.maximum(first - phases, 0) / period) - np.ceil(np.maximum(phases - last, 0) / period)
     inside = phases + repeats * period
-    return np.array([sign**repeats * np.interp(inside, fit.phase, signal) for signal in signals(fit).T])
+    return np.array([sign**repeats * np.interp(inside, fit.phase, signal) for signal in compute_signals(fit).T])

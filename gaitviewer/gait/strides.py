@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fit import Fit
-from gaitviewer.corrections import SIDES, EventKind, Side, other_side
+from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import SIDES, EventKind, Side, other_side
 from gaitviewer.gait.events import Event
 from gaitviewer.gait.quantities import IN_HEIGHTS, IN_METRES
 

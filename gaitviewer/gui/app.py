@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gaitviewer import __version__
+from gaitviewer.common.paths import bundled, data_folder
 from gaitviewer.gui import display
-from gaitviewer.paths import bundled, data_folder
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

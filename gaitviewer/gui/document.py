@@ -15,9 +15,9 @@ from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.settings import DEFAULTS, Settings
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
     from gaitviewer.biped.fit import Fit
-    from gaitviewer.corrections import Corrections
+    from gaitviewer.corrections.entries import Corrections
+    from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 
 _CLIPS_IN_MEMORY = 2  # the others come back from the cache, so that memory does not grow with the list
 _SAME_PLACE = 1e-3  # body heights

@@ -13,9 +13,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gaitviewer import __version__
+from gaitviewer.common.paths import data_folder
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.jobs import relay
-from gaitviewer.paths import data_folder
 
 _LOG_BYTES = 500_000
 

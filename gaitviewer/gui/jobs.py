@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.errors import CancelledError, GaitviewerError
-from gaitviewer.progress import Progress
 
 _Result = TypeVar("_Result")
 _REPORT_EVERY_S = 0.05  # faster than this, progress only costs repaints

@@ -21,18 +21,18 @@ from PySide6.QtWidgets import (
 
 from gaitviewer.gui.actions import Actions, ActionSpec, fill_menus
 from gaitviewer.gui.arrangement import Arrangement
-from gaitviewer.gui.asking import confirm
 from gaitviewer.gui.clip_list import ClipList
+from gaitviewer.gui.dialogs import confirm
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.exporting import Exporting
+from gaitviewer.gui.exporter import Exporter
 from gaitviewer.gui.identify.panel import IdentifyPanel
 from gaitviewer.gui.measures.panel import MeasuresPanel
-from gaitviewer.gui.menus.correcting import Correcting
-from gaitviewer.gui.menus.files import Files
-from gaitviewer.gui.menus.helping import Helping
-from gaitviewer.gui.menus.measuring import Measuring
-from gaitviewer.gui.menus.viewing import going, viewing
-from gaitviewer.gui.network import Network
+from gaitviewer.gui.menus.correction_menu import CorrectionMenu
+from gaitviewer.gui.menus.file_menu import FileMenu
+from gaitviewer.gui.menus.help_menu import HelpMenu
+from gaitviewer.gui.menus.measurement_menu import MeasurementMenu
+from gaitviewer.gui.menus.view_menu import going, viewing
+from gaitviewer.gui.network import NetworkInstaller
 from gaitviewer.gui.notices import Notices
 from gaitviewer.gui.open_clip import names_of
 from gaitviewer.gui.picture.canvas import MODEL
@@ -45,7 +45,7 @@ from gaitviewer.gui.samples import Samples
 from gaitviewer.gui.stage import Stage
 from gaitviewer.gui.status import Status
 from gaitviewer.gui.timeline.transport import Transport
-from gaitviewer.gui.warming import Warming
+from gaitviewer.gui.warm_up import WarmUp
 from gaitviewer.gui.welcome import Welcome
 
 if TYPE_CHECKING:
@@ -86,12 +86,12 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document(self)
-        self.commands, self.files, self.warming = Actions(self), Files(document, self), Warming(document)
-        self.view, self.network = PictureView(document), Network(document, self)
+        self.commands, self.files, self.warming = Actions(self), FileMenu(document, self), WarmUp(document)
+        self.view, self.network = PictureView(document), NetworkInstaller(document, self)
         self.player = Player(document, lambda: self.view.feed.is_current)
-        self.correcting = Correcting(document, self.view, self.player)
+        self.correcting = CorrectionMenu(document, self.view, self.player)
         self.notices = Notices(document, self.network, self.correcting.mark_walk)
-        self.exporting = Exporting(document, self, self.notices.news)
+        self.exporting = Exporter(document, self, self.notices.news)
         self.clip_list, self.stage = ClipList(document), Stage(document, self.view, self.notices)
         self.transport, self.status = Transport(document, self.player), Status(document)
         self.measures, self.identify = MeasuresPanel(document), IdentifyPanel(document)
@@ -173,9 +173,9 @@ class MainWindow(QMainWindow):
 
     def _declare_actions(self) -> None:
         document, commands = self.document, self.commands
-        self.helping = Helping(document, commands, self)
+        self.helping = HelpMenu(document, commands, self)
         commands.add(self.files.action_specs())
-        commands.add([*self.correcting.action_specs(), *Measuring(document, self.view, self).action_specs()])
+        commands.add([*self.correcting.action_specs(), *MeasurementMenu(document, self.view, self).action_specs()])
         commands.add(viewing(document, self.view, self.transport.timeline))
         commands.add([*going(document, self.player, self.clip_list, self), *self.identify.action_specs()])
         commands.add([*self._own_specs(), *self.samples.action_specs(), *self.helping.action_specs()])

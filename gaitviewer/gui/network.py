@@ -6,18 +6,18 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from gaitviewer.gui.asking import ask_files, dialog_with
+from gaitviewer.common.progress import Progress
+from gaitviewer.gui.dialogs import ask_files, dialog_with
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import button, label
-from gaitviewer.progress import Progress
 from gaitviewer.silhouette import model_file
 
 _OWN_FILE = 2  # the dialog's third outcome
 _DIALOG_PX = 440
 
 
-class Network(QObject):
+class NetworkInstaller(QObject):
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._window, self.runner = document, window, Runner(self)

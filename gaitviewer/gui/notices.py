@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMessageBox, QPushButton, QVB
 
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import relay
-from gaitviewer.gui.network import Network
+from gaitviewer.gui.network import NetworkInstaller
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.widgets import JobBar, button, icon_button, label
 
@@ -58,7 +58,7 @@ class Notice(QFrame):
 
 
 class Notices(QWidget):
-    def __init__(self, document: Document, network: Network, mark_walk: Callable[[], object]) -> None:
+    def __init__(self, document: Document, network: NetworkInstaller, mark_walk: Callable[[], object]) -> None:
         super().__init__()
         self._document, self._network, self._mark_walk = document, network, mark_walk
         self._dismissed: set[tuple[OpenClip | None, str]] = set()

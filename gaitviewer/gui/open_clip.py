@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
+from gaitviewer.common.progress import Progress, silent
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.jobs import Runner
-from gaitviewer.progress import Progress, silent
 from gaitviewer.settings import Settings
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
-    from gaitviewer.arrays import Floats
-    from gaitviewer.corrections import Corrections
+    from gaitviewer.common.arrays import Floats
+    from gaitviewer.corrections.entries import Corrections
+    from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 
 State = Literal["waiting", "analysing", "ready", "stopped", "failed"]
 
 
 @dataclass(frozen=True)
-class Footage:
+class ClipInfo:
     """What is known of a clip as soon as it opens."""
 
     size: tuple[int, int]
@@ -77,7 +77,7 @@ class OpenClip(QObject):
         self.saved_elsewhere: Path | None = None  # where they went, if the clip's folder could not be written
         self.unreadable_file: Path | None = None  # the corrections file that keeps it from opening
         self.wants_network = False
-        self.footage: Footage | None = None
+        self.footage: ClipInfo | None = None
         self.corrections: Corrections | None = None  # the latest; the analysis catches up in the background
         self.analysis: ClipAnalysis | None = None  # let go while other clips are looked at
         self.walks: tuple[WalkAnalysis, ...] = ()  # grows during the first analysis
@@ -108,7 +108,7 @@ class OpenClip(QObject):
 
     def analysed(self, progress: Progress = silent) -> ClipAnalysis:
         """The analysis with the latest corrections, from memory or the cache if it can be. Call it inside a job."""
-        from gaitviewer.analysis import analyze, revise
+        from gaitviewer.pipeline.stages import analyze, revise
 
         analysis, corrections = self.analysis, self.corrections
         if analysis is None or corrections is None:
@@ -160,7 +160,7 @@ class OpenClip(QObject):
             self.corrections, self._last_saved, self.save_problem = saved.corrections, None, ""
             self.saved_elsewhere = None if saved.beside_clip else saved.path
 
-    def _read(self, progress: Progress) -> tuple[Footage, Corrections]:
+    def _read(self, progress: Progress) -> tuple[ClipInfo, Corrections]:
         from gaitviewer.storage.corrections_file import UnreadableCorrectionsError, load_corrections
         from gaitviewer.video.opening import open_clip
 
@@ -168,18 +168,18 @@ class OpenClip(QObject):
         self.unreadable_file = None
         try:
             with open_clip(self.path, self.settings.fps) as clip:
-                footage = Footage(clip.size, clip.times_s, clip.fingerprint)
+                footage = ClipInfo(clip.size, clip.times_s, clip.fingerprint)
             return footage, load_corrections(self.path, footage.fingerprint)
         except UnreadableCorrectionsError as error:
             self.unreadable_file = error.file
             raise
 
-    def _opened(self, opened: tuple[Footage, Corrections]) -> None:
+    def _opened(self, opened: tuple[ClipInfo, Corrections]) -> None:
         self.footage, self.corrections = opened
         self.start()
 
     def _analyse(self, progress: Progress) -> ClipAnalysis:
-        from gaitviewer.analysis import analyze
+        from gaitviewer.pipeline.stages import analyze
 
         def on_walk(walk: WalkAnalysis) -> None:
             _prepare(walk)
@@ -190,7 +190,7 @@ class OpenClip(QObject):
     def _revise(self, progress: Progress) -> ClipAnalysis:
         earlier, analysis = self.walks, self.analysed(progress)
         for walk in analysis.walks:
-            _prepare(walk, is_tracked_anew=all(walk.tracked is not other.tracked for other in earlier))
+            _prepare(walk, is_tracked_anew=all(walk.tracking is not other.tracking for other in earlier))
         return analysis
 
     def _show(self, walks: tuple[WalkAnalysis, ...]) -> None:
@@ -205,12 +205,12 @@ class OpenClip(QObject):
             self._start_afresh()
             return
         edited = self.analysis is not None
-        self.wants_network = analysis.finding.network_would_help
+        self.wants_network = analysis.search.network_would_help
         self.walks_before_edit = self.walks if edited else ()
         self.analysis, self.state = analysis, "ready"
-        self.footage = Footage(analysis.size, analysis.times_s, analysis.fingerprint)
+        self.footage = ClipInfo(analysis.size, analysis.times_s, analysis.fingerprint)
         if not analysis.walks:
-            self.problem = "Every walk in it was deleted." if analysis.finding.walks else " ".join(self.notes)
+            self.problem = "Every walk in it was deleted." if analysis.search.walks else " ".join(self.notes)
         behind = not self.settled  # asked first, since the document may let go of a finished analysis at once
         self._show(analysis.walks)
         if behind:

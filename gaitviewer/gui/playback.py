@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from gaitviewer.gui.document import Document
 
 if TYPE_CHECKING:
-    from gaitviewer.arrays import Bools
+    from gaitviewer.common.arrays import Bools
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _TICK_MS = 4

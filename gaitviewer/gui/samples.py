@@ -7,15 +7,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from gaitviewer import sample
+from gaitviewer.common.paths import data_folder
+from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.actions import ActionSpec
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.identify.panel import IdentifyPanel
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.playback import Player
-from gaitviewer.paths import data_folder
-from gaitviewer.progress import Progress
+from gaitviewer.synthetic import sample
 
 
 class Samples(QObject):

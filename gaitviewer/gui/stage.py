@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.picture.marking import Marking
+from gaitviewer.gui.picture.mark_tool import MarkTool
 from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.widgets import ElidedLabel, EmptyState, button, label
 
@@ -88,7 +88,7 @@ class Stage(QFrame):
             row.addWidget(made)
         self._bars.addWidget(self.tool_strip)
         self._bars.setCurrentWidget(self.tool_strip if tool.title else self.toolbar)
-        self._notices.setVisible(not isinstance(tool, Marking))  # they say that there is no walk, and need the room
+        self._notices.setVisible(not isinstance(tool, MarkTool))  # they say that there is no walk, and need the room
         self._bars.removeWidget(earlier)
         earlier.deleteLater()
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QIcon, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from gaitviewer.paths import bundled
+from gaitviewer.common.paths import bundled
 
 Mode = Literal["system", "light", "dark"]
 _CHOICE = "window/theme"

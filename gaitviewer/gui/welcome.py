@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from gaitviewer.gui.menus.files import Files
+from gaitviewer.gui.menus.file_menu import FileMenu
 from gaitviewer.gui.widgets import button, label
 
 _RECENT_SHOWN = 4
@@ -16,7 +16,7 @@ _NAME_PX = 220
 
 
 class Welcome(QFrame):
-    def __init__(self, files: Files, run_demo: Callable[[], object]) -> None:
+    def __init__(self, files: FileMenu, run_demo: Callable[[], object]) -> None:
         super().__init__()
         self._files, self._recent = files, QWidget()
         self.open_button = button("Open a video…", files.choose_videos, "primary", "folder-open-outline")

@@ -11,20 +11,21 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis, analyze_walk
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import GaitviewerError, NoWalkError
-from gaitviewer.progress import Progress, part_of, silent
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.recognition.identification import Identification, Identifier
 from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, describers_for, matcher_named, recipe
+from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, describers_for, get_matcher, recipe
 from gaitviewer.recognition.outlines import REDRAWN_SOURCE, mismatch_notes, should_redraw
 from gaitviewer.recognition.records import Enrolment, Probe, probe_of, records_of, signatures_of
 from gaitviewer.settings import DEFAULTS, Settings
 from gaitviewer.storage import cache
 from gaitviewer.storage.gallery_database import ReadOnlyError, damaged
 from gaitviewer.storage.gallery_file import GalleryFile
-from gaitviewer.storage.gallery_records import EnrolledWalk, Footage, Person, WalkRecord
+from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
 
 SUFFIX = ".gallery"
 _SHORTLIST = 30  # people on whom the other methods vote; they are too slow for thousands
@@ -58,7 +59,7 @@ class Gallery:
         """It changes whenever anyone changes the gallery."""
         return self._file.revision()
 
-    def people(self) -> list[Person]:
+    def people(self) -> list[EnrolledPerson]:
         return self._file.people()
 
     def walks(self, person: str | None = None) -> list[EnrolledWalk]:
@@ -96,7 +97,7 @@ class Gallery:
         enrolled, changed = self._file.walks_from(clip.fingerprint), 0
         pieces: dict[int, list[WalkAnalysis]] = {walk.id: [] for walk in enrolled}
         for walk in clip.walks if enrolled else ():
-            shared = [Footage.of(walk.walk, clip.fingerprint).shared_frames(old.footage) for old in enrolled]
+            shared = [WalkLocation.of(walk.walk, clip.fingerprint).shared_frames(old.footage) for old in enrolled]
             if max(shared):
                 pieces[enrolled[int(np.argmax(shared))].id].append(walk)
         for walk_id, walks in pieces.items():
@@ -148,7 +149,9 @@ class Gallery:
         ]
         sources = probe.sources | self.sources()
         lesson = _Lesson(method, should_redraw(sources), frozenset(walk.id for walk in itself))
-        shares = [part_of(progress, n / (len(others) + 1), (n + 1) / (len(others) + 1)) for n in range(len(others) + 1)]
+        shares = [
+            scale_progress(progress, n / (len(others) + 1), (n + 1) / (len(others) + 1)) for n in range(len(others) + 1)
+        ]
         answer = self._identifier(lesson, shares[0]).identify(probe.signatures[method])
         votes, notes = {method: answer}, list(mismatch_notes(sources))
         if probe.passers_by:
@@ -170,7 +173,7 @@ class Gallery:
 
     def _identifier(self, lesson: _Lesson, progress: Progress) -> Identifier:
         method, redraw, left_out, shortlist = lesson
-        matcher_named(method)
+        get_matcher(method)
         with self._learning:
             revision = self.revision()
             slot = (method, bool(left_out or shortlist))  # so that one odd probe does not undo the usual learning

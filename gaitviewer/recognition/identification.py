@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
 from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.methods import matcher_named
+from gaitviewer.recognition.methods import get_matcher
 from gaitviewer.settings import Preset
 
 FEWEST_TO_CALIBRATE = 4  # people
@@ -52,7 +52,7 @@ class Identifier:
         self.method = method
         self.names = sorted(set(names))
         numbers = {name: number for number, name in enumerate(self.names)}
-        self.matcher = matcher_named(method)(signatures, np.array([numbers[name] for name in names]), preset)
+        self.matcher = get_matcher(method)(signatures, np.array([numbers[name] for name in names]), preset)
         self._walk_ids = np.arange(len(names)) if walk_ids is None else np.array(walk_ids)
         self._threshold = self.matcher.threshold() if len(self.names) >= FEWEST_TO_CALIBRATE else None
 

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from natsort import natsorted
 
-from gaitviewer.batch import Outcome, analyze_many
+from gaitviewer.common.progress import Progress, silent
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.progress import Progress, silent
+from gaitviewer.pipeline.batch import Outcome, analyze_many
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.identification import Identification
-from gaitviewer.recognition.methods import DEFAULT_METHOD, matcher_named
+from gaitviewer.recognition.methods import DEFAULT_METHOD, get_matcher
 from gaitviewer.recognition.records import Enrolment, probe_of, records_of
 from gaitviewer.video.opening import is_clip
 
 _DEEPEST = 3  # below a person's folder; it also ends a loop of links
 
 
-def people_in_folder(folder: Path) -> dict[Path, str]:
+def find_people(folder: Path) -> dict[Path, str]:
     """The clips under a folder that holds one folder for each person, with that folder's name."""
     people = {clip: own.name for own in natsorted(folder.glob("[!.]*")) if own.is_dir() for clip in _clips(own)}
     if not people:
@@ -50,7 +50,7 @@ def identify_paths(
     gallery: Gallery, paths: Iterable[str | PathLike[str]], method: str = DEFAULT_METHOD, progress: Progress = silent
 ) -> Iterator[Outcome[Identification]]:
     """One answer for each input, from all of its walks together."""
-    matcher_named(method)
+    get_matcher(method)
     gallery.require_people()
     describe = partial(probe_of, walks=None, methods=[method], enrolled_sources=gallery.sources())
     for outcome in analyze_many(paths, gallery.settings, progress, describe):

@@ -6,8 +6,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from gaitviewer.analysis import WalkAnalysis
-from gaitviewer.arrays import Floats, Ints
+from gaitviewer.common.arrays import Floats, Ints
+from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.settings import Preset
 
 Signature = Floats  # (rows, columns): all that a method needs to know of one walk

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from gaitviewer.analysis import WalkAnalysis
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.recognition.combined import CombinedMatcher
-from gaitviewer.recognition.gei import GeiMatcher
-from gaitviewer.recognition.hmm import HmmMatcher
+from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.recognition.matcher import Matcher, Signature
-from gaitviewer.recognition.sopf_matcher import SopfMatcher
+from gaitviewer.recognition.matchers.combined import CombinedMatcher
+from gaitviewer.recognition.matchers.gei import GeiMatcher
+from gaitviewer.recognition.matchers.hmm import HmmMatcher
+from gaitviewer.recognition.matchers.sopf import SopfMatcher
 from gaitviewer.settings import Settings
 from gaitviewer.storage.cache import code_version
 
@@ -26,7 +26,7 @@ METHODS: dict[str, type[Matcher]] = {
 DEFAULT_METHOD = next(iter(METHODS))
 
 
-def matcher_named(method: str) -> type[Matcher]:
+def get_matcher(method: str) -> type[Matcher]:
     if method not in METHODS:
         raise GaitviewerError(f"There is no method “{method}”. Choose from {', '.join(METHODS)}.")
     return METHODS[method]
@@ -34,13 +34,13 @@ def matcher_named(method: str) -> type[Matcher]:
 
 def signature_of(walk: WalkAnalysis, method: str) -> Signature:
     """At the precision at which it is stored, so that a gallery scores the same after it is reopened."""
-    return matcher_named(method).signature(walk).astype(np.float32)
+    return get_matcher(method).signature(walk).astype(np.float32)
 
 
 def describers_for(methods: Iterable[str]) -> Describers:
-    return {method: partial(signature_of, method=method) for method in methods if matcher_named(method)}
+    return {method: partial(signature_of, method=method) for method in methods if get_matcher(method)}
 
 
 def recipe(settings: Settings) -> str:
     """What stored signatures depend on. One that was made by other code or settings is computed again."""
-    return f"{code_version('biped', 'gait', 'sopf', 'analysis', 'recognition')} {settings.preset}"
+    return f"{code_version('biped', 'gait', 'sopf', 'pipeline', 'recognition')} {settings.preset}"

@@ -5,9 +5,10 @@ The network draws a rounder, fuller outline than background subtraction does, an
 
 from collections.abc import Set
 
-from gaitviewer.analysis import WalkAnalysis, analyze_walk
+from gaitviewer.pipeline.analysis import WalkAnalysis
+from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.silhouette.model_file import network_installed
-from gaitviewer.silhouette.network import with_network_masks
+from gaitviewer.silhouette.network import segment_with_network
 
 REDRAWN_SOURCE = "background"  # such a walk has pictures, from which the network can outline it again
 
@@ -23,7 +24,7 @@ def redrawn(analysis: WalkAnalysis) -> WalkAnalysis:
     """The walk as the network outlines it, fitted again with the same corrections."""
     if analysis.walk.source != REDRAWN_SOURCE:
         return analysis
-    return analyze_walk(with_network_masks(analysis.walk), analysis.corrections, analysis.settings)
+    return analyze_walk(segment_with_network(analysis.walk), analysis.corrections, analysis.settings)
 
 
 def mismatch_notes(sources: Set[str]) -> tuple[str, ...]:

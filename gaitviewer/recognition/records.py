@@ -6,15 +6,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.errors import GaitviewerError, NoWalkError
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.recognition.matcher import Signature
 from gaitviewer.recognition.methods import METHODS, Describers, describers_for, recipe
 from gaitviewer.recognition.outlines import redrawn, should_redraw
-from gaitviewer.silhouette.pictures import compress
 from gaitviewer.silhouette.walk import Walk
-from gaitviewer.storage.gallery_records import EnrolledWalk, Footage, WalkRecord
+from gaitviewer.storage.gallery_records import EnrolledWalk, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import encode_walk
+from gaitviewer.video.pictures import compress
 
 _PASSER_BY = 0.5  # of the main walker's area in the picture, summed over frames
 _TURN_S = 0.3  # two walks of one person may share this long, where they turn round
@@ -28,7 +28,7 @@ class Enrolment(NamedTuple):
 class Probe(NamedTuple):
     """One or more walks of one person in one clip."""
 
-    footage: list[Footage]
+    footage: list[WalkLocation]
     sources: frozenset[str]  # of its masks, before any redrawing
     signatures: dict[str, list[Signature]]  # by method, one for each walk
     passers_by: int  # walks of other people that were left out
@@ -88,7 +88,7 @@ def record_of(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
         clip=str(clip.path.absolute()),
         direction=walk.direction,
         source=walk.source,
-        footage=Footage.of(walk, clip.fingerprint),
+        footage=WalkLocation.of(walk, clip.fingerprint),
         crops=crops,
         corrections=analysis.corrections.model_dump_json(exclude_defaults=True),
         thumbnail=compress(picture),
@@ -104,7 +104,7 @@ def probe_of(
     passers_by = len(clip.walks if walks is None else walks) - len(chosen)
     sources = frozenset(walk.walk.source for walk in chosen)
     used, signatures = describe(clip, chosen, describers_for(methods), should_redraw(sources | enrolled_sources))
-    return Probe([Footage.of(walk.walk, clip.fingerprint) for walk in used], sources, signatures, passers_by)
+    return Probe([WalkLocation.of(walk.walk, clip.fingerprint) for walk in used], sources, signatures, passers_by)
 
 
 def describe(

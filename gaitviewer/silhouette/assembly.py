@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitviewer.arrays import Floats, Pixels
-from gaitviewer.progress import Progress
+from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.common.progress import Progress
 from gaitviewer.silhouette.footage import Footage
 from gaitviewer.silhouette.framing import Framing
-from gaitviewer.silhouette.pictures import Pictures, compress
 from gaitviewer.silhouette.sharing import shared
 from gaitviewer.silhouette.sighting import Track
 from gaitviewer.silhouette.steps import LEG_ROWS, Rhythm, leg_spread, rhythm
 from gaitviewer.silhouette.viewing import assumed_focal_px, path_through_room, turn_deg
 from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_SIZE, CROP_WIDTH, LANDMARKS, Walk
 from gaitviewer.silhouette.warping import moved, resample
+from gaitviewer.video.pictures import Pictures, compress
 
 _HIDDEN_BELOW = 0.6  # of the usual area
 _SWOLLEN = 0.2  # a mask that is larger than usual by more than this has someone else in it

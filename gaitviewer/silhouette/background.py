@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from numba import njit
 
-from gaitviewer.arrays import Array, Floats, Pixels
+from gaitviewer.common.arrays import Array, Floats, Pixels
 from gaitviewer.silhouette.lighting import UNIT, light_change
-from gaitviewer.silhouette.pictures import Pictures
 from gaitviewer.silhouette.warping import clear_outside, resample, resizing
 from gaitviewer.video.clip import Size
+from gaitviewer.video.pictures import Pictures
 
 _SHADED, _UNTINTED, _TINTED = 1, 2, 3  # as a shadow would be; brighter or darker than that; of another colour
 _LEAST_EDGE = 0.04 * UNIT

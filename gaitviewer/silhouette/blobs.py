@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
 from gaitviewer.silhouette.sighting import Sighting
 
 _SHORTEST = 0.1  # of the picture's shorter side

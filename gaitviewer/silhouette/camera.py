@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Array, Floats, Pixels
+from gaitviewer.common.arrays import Array, Floats, Pixels
 from gaitviewer.silhouette.warping import from_opencv, moved
 
 _CORNERS = 140

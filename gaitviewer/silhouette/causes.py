@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from gaitviewer.progress import silent
+from gaitviewer.common.progress import silent
 from gaitviewer.silhouette.footage import Footage
 from gaitviewer.silhouette.sighting import Track
 from gaitviewer.silhouette.sources.source import Source

@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Floats, Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.silhouette.walk import CROP_SIZE
 from gaitviewer.silhouette.warping import resample, resizing
 from gaitviewer.video.clip import Clip

@@ -6,11 +6,11 @@ from typing import Self
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Bools, Floats, Pixels
+from gaitviewer.common.arrays import Bools, Floats, Pixels
+from gaitviewer.common.smoothing import fit_local_line
 from gaitviewer.silhouette.footage import Footage
 from gaitviewer.silhouette.passes import Pass
 from gaitviewer.silhouette.sighting import Sighting, Track
-from gaitviewer.silhouette.smoothing import local_line
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, GROUND_Y, HALF_STRIDE
 
 _PATH_S = 0.25  # follows a change of pace, but not the sway within a step
@@ -48,7 +48,7 @@ class Framing:
         height = float(np.median((bottom - top)[rows][entire]))
         margin = np.minimum(x, width - x)[rows] / np.maximum((bottom - top)[rows], 0.8 * height)
         weights[rows] = _preferring(margin > _HALF_TRUNK) * np.where(entire, 1, _PIECE_WEIGHT)
-        path = local_line(times_s, x - shifts[:, 0], weights, _PATH_S)[0]
+        path = fit_local_line(times_s, x - shifts[:, 0], weights, _PATH_S)[0]
         weights[rows] = _preferring(entire & (margin > HALF_STRIDE))
         # On a straight path, head and ground are straight lines across the picture, whatever the perspective.
         panning = np.ptp(shifts[:, 0]) > _PANNING * width
@@ -56,7 +56,7 @@ class Framing:
         steady_s = _SIZE_S / 3 if panning else _SIZE_S  # to a turning camera, the person swells in passing
         lines = []
         for edge, quantile in ((top, 1 - _UPRIGHT), (bottom, _UPRIGHT)):
-            line = local_line(times_s, edge - shifts[:, 1], weights, steady_s, along)[0] + shifts[:, 1]
+            line = fit_local_line(times_s, edge - shifts[:, 1], weights, steady_s, along)[0] + shifts[:, 1]
             lines.append(
                 line + np.clip(np.quantile((edge - line)[weights > 0], quantile), -0.03 * height, 0.03 * height)
             )

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from gaitviewer.arrays import Bools, Pixels
+from gaitviewer.common.arrays import Bools, Pixels
 from gaitviewer.silhouette.assembly import Candidate
 from gaitviewer.silhouette.causes import Cause
 from gaitviewer.silhouette.passes import FEWEST_FRAMES

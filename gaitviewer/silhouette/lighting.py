@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-from gaitviewer.arrays import Array, Floats, Pixels
+from gaitviewer.common.arrays import Array, Floats, Pixels
 
 UNIT = 200  # of the logarithm of brightness, so that 2 is one percent
 

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Pixels
-from gaitviewer.corrections import MarkedWalk
-from gaitviewer.progress import Progress
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.progress import Progress
+from gaitviewer.common.smoothing import fit_local_line
+from gaitviewer.corrections.entries import MarkedWalk
 from gaitviewer.silhouette.footage import Footage
 from gaitviewer.silhouette.framing import Framing
-from gaitviewer.silhouette.smoothing import local_line
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, GROUND_Y
 
 _TRUNK = (slice(round(GROUND_Y) - BODY_PX, round(GROUND_Y) - 44), slice(round(CENTRE_X) - 10, round(CENTRE_X) + 10))
@@ -29,7 +29,7 @@ def marked_framing(mark: MarkedWalk, footage: Footage, progress: Progress) -> Fr
     frames = range(mark.frame - len(before), mark.frame + len(after) + 1)
     if len(frames) > 2:
         times_s, ones = footage.times_s[frames], np.ones(len(frames))
-        places = np.column_stack([local_line(times_s, values, ones, _SMOOTHING_S)[0] for values in places.T])
+        places = np.column_stack([fit_local_line(times_s, values, ones, _SMOOTHING_S)[0] for values in places.T])
     return Framing(frames, facing, places, np.full(len(frames), mark.height_px / BODY_PX))
 
 

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-from gaitviewer.arrays import Array, Floats, Pixels
+from gaitviewer.common.arrays import Array, Floats, Pixels
 from gaitviewer.silhouette.lighting import light_change, relit
 from gaitviewer.silhouette.tidying import body_shaped
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDTH, GROUND_Y

@@ -8,9 +8,9 @@ import zipfile
 import zlib
 from pathlib import Path
 
+from gaitviewer.common.paths import data_folder
+from gaitviewer.common.progress import Progress, silent
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.paths import data_folder
-from gaitviewer.progress import Progress, silent
 
 NAME = "MediaPipe Pose Landmarker (full), by Google"
 LICENCE = "Apache-2.0"

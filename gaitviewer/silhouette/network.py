@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Floats, Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.model_file import model_path, network_supported, not_the_network, read_parts
 from gaitviewer.silhouette.sharing import pool, workers
@@ -133,7 +133,7 @@ def person_network() -> PersonNetwork:
     return _loaded(file, file.stat().st_mtime_ns)
 
 
-def with_network_masks(walk: Walk) -> Walk:
+def segment_with_network(walk: Walk) -> Walk:
     """The walk with masks that the network makes from its own crops, to compare it with walks that have such masks."""
     if walk.source == "network" or walk.pictures is None:
         return walk

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
+from gaitviewer.common.smoothing import fit_local_line, fit_locally
 from gaitviewer.silhouette.footage import Footage
 from gaitviewer.silhouette.sighting import Sighting, Track
-from gaitviewer.silhouette.smoothing import local_fit, local_line
 from gaitviewer.silhouette.walk import LANDMARKS
 
 FEWEST_FRAMES = 5
@@ -41,8 +41,8 @@ def passes(track: Track, footage: Footage) -> list[Pass]:
     times_s = footage.times_s[frames]
     heights = np.array([seen.height for seen in track])
     x = np.array([seen.x for seen in track]) - footage.camera_shifts[frames, 0]
-    size = np.maximum(local_line(times_s, heights, np.ones(len(x)), 1.0)[0], 0.5 * np.median(heights))
-    path, speed = local_line(times_s, x, np.ones(len(x)), _PACE_S)
+    size = np.maximum(fit_local_line(times_s, heights, np.ones(len(x)), 1.0)[0], 0.5 * np.median(heights))
+    path, speed = fit_local_line(times_s, x, np.ones(len(x)), _PACE_S)
     if track[0].landmarks is not None:
         facings, leg_pace = _leg_movement(track, times_s, size)
         busy = leg_pace > _SLOWEST_LEGS
@@ -93,11 +93,11 @@ def _leg_movement(track: Track, times_s: Floats, size: Floats) -> tuple[Floats, 
 def _pace_of(times_s: Floats, ankles_apart: Floats) -> Floats:
     ones = np.ones(len(times_s))
     line = np.column_stack([ones, times_s - times_s.mean()])
-    return _averaged(times_s, np.abs(local_fit(times_s, line, ankles_apart, ones, _LANDMARK_JITTER_S)[:, 1]) / 2)
+    return _averaged(times_s, np.abs(fit_locally(times_s, line, ankles_apart, ones, _LANDMARK_JITTER_S)[:, 1]) / 2)
 
 
 def _averaged(times_s: Floats, values: Floats) -> Floats:
-    return local_fit(times_s, np.ones((len(values), 1)), values, np.ones(len(values)), _STEP_S)[:, 0]
+    return fit_locally(times_s, np.ones((len(values), 1)), values, np.ones(len(values)), _STEP_S)[:, 0]
 
 
 def _runs(pace: Floats, slowest: float) -> list[tuple[int, int, int]]:

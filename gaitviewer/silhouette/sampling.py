@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.background import Sample, Scene, size_of
 from gaitviewer.silhouette.warping import moved
 

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Pixels
-from gaitviewer.corrections import MarkedWalk
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.progress import Progress, scale_progress, silent
+from gaitviewer.corrections.entries import MarkedWalk
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.progress import Progress, part_of, silent
 from gaitviewer.settings import DEFAULTS, Settings
 from gaitviewer.silhouette.assembly import assemble
 from gaitviewer.silhouette.causes import Cause, lasting_tracks, likeliest_cause
-from gaitviewer.silhouette.finding import Finding
 from gaitviewer.silhouette.footage import WORKING_AREA, Footage
 from gaitviewer.silhouette.framing import Framing
 from gaitviewer.silhouette.judging import SMALLEST_PX, is_poor, is_spotless, refusal, untangled
 from gaitviewer.silhouette.marking import marked_framing
 from gaitviewer.silhouette.model_file import network_installed, network_supported
 from gaitviewer.silhouette.passes import FEWEST_FRAMES
+from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.sources.following import Following
 from gaitviewer.silhouette.sources.given import Given
 from gaitviewer.silhouette.sources.source import Source
@@ -101,19 +101,19 @@ class _Attempt:
 
 def find_walks(
     clip: Clip, settings: Settings = DEFAULTS, marked_walks: Sequence[MarkedWalk] = (), progress: Progress = silent
-) -> Finding:
+) -> SearchResult:
     """The walks that are found, and those that the user marked."""
     name = "given" if clip.is_silhouette else "background" if settings.silhouettes == "auto" else settings.silhouettes
     if len(clip) < FEWEST_FRAMES or clip.times_s[-1] < _BRIEFEST_S:
-        return Finding((), name, ("It is too short to hold one step.",))
+        return SearchResult((), name, ("It is too short to hold one step.",))
     if min(clip.size) < SMALLEST_PX:
-        return Finding((), name, ("Its pictures are too small.",))
+        return SearchResult((), name, ("Its pictures are too small.",))
     progress = _never_back(progress)
     may_choose = name == "background" and settings.silhouettes == "auto" and network_installed()
-    attempt = _first_look(name, may_choose, _survey(clip, settings, WORKING_AREA), part_of(progress, 0, 0.9))
+    attempt = _first_look(name, may_choose, _survey(clip, settings, WORKING_AREA), scale_progress(progress, 0, 0.9))
     if area := _better_area(attempt.walks, attempt.source.footage):
         attempt.source.footage.forget()
-        closer = _Attempt(attempt.name, _survey(clip, settings, area), part_of(progress, 0.9, 1))
+        closer = _Attempt(attempt.name, _survey(clip, settings, area), scale_progress(progress, 0.9, 1))
         closer.run()
         attempt = closer if closer.walks else attempt
     found = untangled(attempt.walks)
@@ -130,12 +130,12 @@ def find_walks(
     if needs_help:
         notes.append(_USE_THE_NETWORK if network_installed() else _GET_THE_NETWORK)
     survey.footage.forget()
-    return Finding(tuple(walks), attempt.name, tuple(notes), needs_help and not network_installed())
+    return SearchResult(tuple(walks), attempt.name, tuple(notes), needs_help and not network_installed())
 
 
 def _first_look(name: str, may_choose: bool, survey: Survey, progress: Progress) -> _Attempt:
     """Given the choice, the background model is kept only if its masks are spotless, or the network finds nobody."""
-    own = _Attempt(name, survey, part_of(progress, 0, 0.4) if may_choose else progress)
+    own = _Attempt(name, survey, scale_progress(progress, 0, 0.4) if may_choose else progress)
     if may_choose:
         # Without colour, the quality of a walk's masks swings with the light, and walks would be outlined unalike.
         if not _is_grey(survey.footage.clip.frame(0, survey.footage.size)) and own.run(while_spotless=True):

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numba import njit
 
-from gaitviewer.arrays import Floats, Pixels
-from gaitviewer.corrections import Point
+from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.corrections.entries import Point
 
 _TRUNK_ROWS = (0.15, 0.5)  # of the height, from the top
 _THINNEST_ROW = 0.025  # of the height; less in a row is a wisp of hair or of noise, not yet the head or the sole

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitviewer.arrays import Floats, Pixels
-from gaitviewer.silhouette.smoothing import local_fit
+from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.common.smoothing import fit_locally
 from gaitviewer.silhouette.walk import BODY_PX, CROP_WIDTH, GROUND_Y
 
 LEG_ROWS = slice(round(GROUND_Y - 0.36 * BODY_PX), round(GROUND_Y - 0.03 * BODY_PX))  # above any shadow on the floor
@@ -38,14 +38,14 @@ def rhythm(times_s: Floats, spread: Floats, weights: Floats, pace: float | None)
     ones = np.ones(len(phase))
     for steps in _WINDOW_STEPS:
         design = _waves(phase)
-        wave = local_fit(times_s, design, spread, weights, steps * step_s)
+        wave = fit_locally(times_s, design, spread, weights, steps * step_s)
         lag = np.unwrap(np.arctan2(wave[:, 2], wave[:, 1])) / (2 * np.pi)
         # A window at the end of a walk looks only inwards; a line through the lag carries its drift to the end.
         line = np.column_stack([ones, times_s - times_s.mean()])
-        phase = (local_fit(times_s, line, phase - lag, weights, 0.5 * step_s) * line).sum(axis=1)
+        phase = (fit_locally(times_s, line, phase - lag, weights, 0.5 * step_s) * line).sum(axis=1)
     slowest = 0.2 * np.diff(times_s) / step_s
     phase = phase[0] % 1 + np.concatenate([[0], np.cumsum(np.maximum(np.diff(phase), slowest))])
-    wave = local_fit(times_s, _waves(phase), spread, weights, 2 * step_s)
+    wave = fit_locally(times_s, _waves(phase), spread, weights, 2 * step_s)
     missed = np.average((spread - (wave * _waves(phase)).sum(axis=1)) ** 2, weights=weights)
     variance = np.average((spread - np.average(spread, weights=weights)) ** 2, weights=weights)
     return Rhythm(phase, float(np.average(wave[:, 1], weights=weights)), float(1 - missed / (variance + 1e-12)))

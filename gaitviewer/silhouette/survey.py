@@ -7,8 +7,8 @@ from itertools import count, islice
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Pixels
-from gaitviewer.progress import Progress, part_of, silent
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.silhouette.background import Backdrop, Sample, Scene
 from gaitviewer.silhouette.blobs import upright_shapes
 from gaitviewer.silhouette.camera import camera_path, on_tripod
@@ -65,7 +65,10 @@ class Survey:
         footage, linker = self.footage, Linker(self.footage, self.spacing)
         masks_of = self._given if footage.clip.is_silhouette else self._changes
         for stretch in footage.stretches:
-            ended, progress = [], part_of(self._progress, stretch.start / len(footage), stretch.stop / len(footage))
+            ended, progress = (
+                [],
+                scale_progress(self._progress, stretch.start / len(footage), stretch.stop / len(footage)),
+            )
             for frame, mask in masks_of(stretch, progress):
                 ended += linker.add(frame, upright_shapes(frame, mask, footage.clip.size[1] / len(mask)))
             self.surveyed = stretch.stop

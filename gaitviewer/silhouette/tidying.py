@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Floats, Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y
 
 _SHIN_ROWS = slice(round(GROUND_Y - 0.17 * BODY_PX), round(GROUND_Y - 0.08 * BODY_PX))

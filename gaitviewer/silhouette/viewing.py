@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import BODY_PX, LANDMARKS
 from gaitviewer.video.clip import Size
 

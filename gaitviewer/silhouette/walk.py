@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaitviewer.arrays import Array, Bools, Floats, Pixels
-from gaitviewer.corrections import Direction, Placed, Point
-from gaitviewer.silhouette.pictures import Pictures
+from gaitviewer.common.arrays import Array, Bools, Floats, Pixels
+from gaitviewer.corrections.entries import Direction, PlacedCorrection, Point
+from gaitviewer.video.pictures import Pictures
 
 BODY_PX = 96  # from the top of the head to the sole, in every crop
 CROP_HEIGHT = 120
@@ -24,6 +24,14 @@ LANDMARKS = tuple(
 )
 
 _PER_FRAME = ("times_s", "masks", "origins", "scales", "camera_shifts", "step_phase", "seen", "landmarks")
+
+
+_PASSER_BY = 0.5  # of the main person's presence
+
+
+def is_passer_by(presence: float, main_presence: float) -> bool:
+    """Return whether someone is too small or too briefly in view, beside the main person, to be the clip's subject."""
+    return presence < _PASSER_BY * main_presence
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +72,11 @@ class Walk:
         return 1 if self.direction == "right" else -1
 
     @property
+    def presence(self) -> float:
+        """The walker's area in the picture, summed over frames, in crops."""
+        return float(np.sum(self.scales**2))
+
+    @property
     def whole(self) -> Bools:
         """The frames in which the person is seen and the picture's edge cuts off neither leg."""
         room_px = np.minimum(self.origins[:, 0], self.picture_size[0] - self.origins[:, 0])
@@ -87,7 +100,7 @@ class Walk:
         x, y = self.to_picture(np.array([[CENTRE_X, GROUND_Y - BODY_PX / 2]]), frame - self.first_frame)[0]
         return float(x), float(y)
 
-    def distance_to(self, placed: Placed) -> float:
+    def distance_to(self, placed: PlacedCorrection) -> float:
         """How far a correction is from this person, in body heights; infinite outside the walk's frames."""
         if not self.first_frame <= placed.frame <= self.last_frame:
             return np.inf

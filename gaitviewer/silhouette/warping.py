@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Array, Floats
+from gaitviewer.common.arrays import Array, Floats
 from gaitviewer.video.clip import Size
 
 # OpenCV puts whole numbers at the centres of pixels.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
 
 _SIMILAR_SPEED = 0.05  # the part by which two cycles may differ in length and still be compared frame for frame
 

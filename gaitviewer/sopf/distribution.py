@@ -3,19 +3,19 @@
 import numba
 import numpy as np
 
-from gaitviewer.arrays import Floats, Ints
+from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.settings import Preset
 from gaitviewer.silhouette.walk import BODY_PX, Walk
-from gaitviewer.sopf.edges import Edges, frame_edges
+from gaitviewer.sopf.edges import Edges, find_frame_edges
 
 BINS = 30
 
 
-def walk_distributions(walk: Walk, preset: Preset = "default") -> Floats:
+def compute_distributions(walk: Walk, preset: Preset = "default") -> Floats:
     """Each frame's distribution, (n, BINS, BINS). Crops are already scaled by the line-fitted height."""
     distributions = np.empty((len(walk), BINS, BINS), np.float32)
     for index in range(len(walk)):
-        distributions[index] = relational_distribution(frame_edges(walk, index, preset), BODY_PX)
+        distributions[index] = relational_distribution(find_frame_edges(walk, index, preset), BODY_PX)
     return distributions
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gaitviewer.arrays import Floats, Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.settings import Preset
 from gaitviewer.silhouette.walk import Walk
 
@@ -20,7 +20,7 @@ class Edges(NamedTuple):
     directions_rad: Floats  # (k,) of the gradient
 
 
-def frame_edges(walk: Walk, index: int, preset: Preset = "default") -> Edges:
+def find_frame_edges(walk: Walk, index: int, preset: Preset = "default") -> Edges:
     """The edges behind the relational distribution of the walk's frame `index`, counted from 0."""
     if preset == "paper" and walk.pictures:
         return moving_edges(walk.pictures[index], walk.masks[index])

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
 from gaitviewer.sopf.distribution import BINS
 
 DIMENSIONS = 10  # the paper finds these enough for human motion

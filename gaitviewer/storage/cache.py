@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitviewer import paths
-from gaitviewer.arrays import Array
+from gaitviewer.common import paths
+from gaitviewer.common.arrays import Array
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.storage.atomic import OWNER_ONLY_FOLDER, atomic_write
 
@@ -71,7 +71,7 @@ def limit_bytes() -> int:
 @cache
 def code_version(*names: str) -> str:
     """A hash of the source of these subpackages or modules, such as "video" or "analysis", for use in keys."""
-    package, digest = Path(paths.__file__).parent, hashlib.sha256()
+    package, digest = Path(paths.__file__).parent.parent, hashlib.sha256()
     for name in names:
         folder = package / name
         for file in sorted(folder.rglob("*.py")) if folder.is_dir() else [folder.with_suffix(".py")]:

@@ -15,9 +15,9 @@ from typing import Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
-from gaitviewer.corrections import NO_CORRECTIONS, Corrections
+from gaitviewer.common.paths import data_folder
+from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.paths import data_folder
 from gaitviewer.storage.atomic import OWNER_ONLY_FOLDER, atomic_write
 
 SUFFIX = ".gaitviewer.json"

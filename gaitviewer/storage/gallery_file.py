@@ -11,17 +11,17 @@ from typing import Any, TypeVar
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from gaitviewer.arrays import Floats
-from gaitviewer.corrections import Corrections
+from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import Corrections
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage.gallery_database import damaged, erase_remnants, open_database, transaction
-from gaitviewer.storage.gallery_records import EnrolledWalk, Footage, Person, WalkRecord
+from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import decode_walk
 
 MAX_NAME_LENGTH = 200
 _NUMBER = np.dtype("<f4")
-_WALKS = f"""SELECT walks.id, name, clip, direction, source, {", ".join(Footage._fields)}
+_WALKS = f"""SELECT walks.id, name, clip, direction, source, {", ".join(WalkLocation._fields)}
     FROM walks JOIN people ON people.id = person"""
 
 _Rows = TypeVar("_Rows")
@@ -45,13 +45,13 @@ class GalleryFile:
         with transaction(self.path) as database:
             return frozenset(str(source) for (source,) in database.execute("SELECT DISTINCT source FROM walks"))
 
-    def people(self) -> list[Person]:
+    def people(self) -> list[EnrolledPerson]:
         with transaction(self.path) as database:
             rows = database.execute(
                 """SELECT name, count(*), min(walks.id) FROM people JOIN walks ON people.id = person
                 GROUP BY people.id ORDER BY name COLLATE NOCASE"""
             ).fetchall()
-        return [Person(*row) for row in self._typed(_PEOPLE_ROWS, rows)]
+        return [EnrolledPerson(*row) for row in self._typed(_PEOPLE_ROWS, rows)]
 
     def walks(self, person: str | None = None) -> list[EnrolledWalk]:
         with transaction(self.path) as database:
@@ -139,7 +139,7 @@ class GalleryFile:
 
     def _walks(self, database: sqlite3.Connection, condition: str, *values: object) -> list[EnrolledWalk]:
         rows = self._typed(_WALK_ROWS, database.execute(f"{_WALKS} WHERE {condition} ORDER BY 1", values).fetchall())
-        return [EnrolledWalk(*row[:5], Footage(*row[5:])) for row in rows]
+        return [EnrolledWalk(*row[:5], WalkLocation(*row[5:])) for row in rows]
 
     def _content(self, walk_id: int, column: str) -> tuple[str, bytes]:
         with transaction(self.path) as database:

@@ -6,19 +6,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import BODY_PX, Walk
 
 _SAME_PLACE = 0.5  # body heights; two people side by side in a clip are further apart at some point
 
 
-class Person(NamedTuple):
+class EnrolledPerson(NamedTuple):
     name: str
     walks: int
     first_walk: int  # its thumbnail stands for the person
 
 
-class Footage(NamedTuple):
+class WalkLocation(NamedTuple):
     """Which walk of which clip, however the file is named and wherever another search puts the walk's ends."""
 
     fingerprint: str
@@ -34,7 +34,7 @@ class Footage(NamedTuple):
         height_px = BODY_PX * float(walk.scales.mean())
         return cls(fingerprint, int(walk.first_frame), int(walk.last_frame), first_x, last_x, height_px)
 
-    def shared_frames(self, other: "Footage") -> int:
+    def shared_frames(self, other: "WalkLocation") -> int:
         """How many frames show the same walker in both."""
         first, last = max(self.first_frame, other.first_frame), min(self.last_frame, other.last_frame)
         if self.fingerprint != other.fingerprint or last < first:
@@ -50,7 +50,7 @@ class EnrolledWalk:
     clip: str  # where the video was; the gallery does not need it
     direction: str
     source: str  # what made the masks
-    footage: Footage
+    footage: WalkLocation
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class WalkRecord:
     clip: str
     direction: str
     source: str
-    footage: Footage
+    footage: WalkLocation
     crops: bytes  # from `encode_walk`
     corrections: str  # JSON
     thumbnail: bytes  # JPEG

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL.JpegImagePlugin import JpegImageFile
 
-from gaitviewer.arrays import Array
+from gaitviewer.common.arrays import Array
 from gaitviewer.silhouette.walk import Walk
 
 MAX_FRAMES = 40_000  # over ten minutes at 60 frames/s

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numba
 import numpy as np
 
-from gaitviewer.arrays import Floats, Pixels
-from gaitviewer.corrections import SIDES
+from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.corrections.entries import SIDES
 from gaitviewer.synthetic.motion import Motion
 from gaitviewer.synthetic.people import Colour, Person
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.interpolate import CubicSpline, PchipInterpolator
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from gaitviewer.arrays import Floats
-from gaitviewer.corrections import SIDES
+from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import SIDES
 from gaitviewer.synthetic.people import Person
 
 RATE_HZ = 240  # motion is worked out on this grid, whatever the camera's rate

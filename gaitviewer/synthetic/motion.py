@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from gaitviewer.arrays import Bools, Floats
-from gaitviewer.corrections import SIDES, Direction, EventKind, Side
+from gaitviewer.common.arrays import Bools, Floats
+from gaitviewer.corrections.entries import SIDES, Direction, EventKind, Side
 from gaitviewer.synthetic.legs import ANKLE_HEIGHT, RATE_HZ, Legs, move_legs, points
 from gaitviewer.synthetic.people import FIGURES, Person
 
@@ -37,7 +37,7 @@ class Walker:
     seed: int = 0  # where in the cycle the walk starts, and how one stride differs from the next
 
 
-class Event(NamedTuple):
+class TrueEvent(NamedTuple):
     time_s: float
     side: Side
     event: EventKind
@@ -53,7 +53,7 @@ class Motion:
     phase: Floats  # in cycles, whole at the left foot's landings
     travel_m: Floats  # over the ground or the belt
     present: Bools
-    events: tuple[Event, ...]
+    events: tuple[TrueEvent, ...]
 
 
 def move(walker: Walker, times_s: Floats) -> Motion:
@@ -138,7 +138,7 @@ def _skeleton(person: Person, legs: Legs, lean: Floats, vigour: Floats) -> dict[
     return joints
 
 
-def _events(skeleton: dict[str, Floats], legs: Legs, times_s: Floats, striding: Bools) -> tuple[Event, ...]:
+def _events(skeleton: dict[str, Floats], legs: Legs, times_s: Floats, striding: Bools) -> tuple[TrueEvent, ...]:
     """Zeni's rule: the heel strikes when furthest ahead of the pelvis, and the toe leaves when furthest behind."""
     kinds: tuple[tuple[EventKind, str, int, float], ...] = (("heel_strike", "heel", 1, 0), ("toe_off", "toe", -1, 0.55))
     events = []
@@ -149,5 +149,5 @@ def _events(skeleton: dict[str, Floats], legs: Legs, times_s: Floats, striding: 
                 within = np.flatnonzero(cycle == number)
                 extreme = within[np.argmax(sign * skeleton[f"{side}_{joint}"][within, 0])]
                 if striding[extreme]:
-                    events.append(Event(float(times_s[extreme]), side, kind))
+                    events.append(TrueEvent(float(times_s[extreme]), side, kind))
     return tuple(sorted(events))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gaitviewer.corrections import Side
+from gaitviewer.corrections.entries import Side
 
 Colour = tuple[int, int, int]
 

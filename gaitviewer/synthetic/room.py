@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from gaitviewer.arrays import Floats, Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.video.clip import Size
 
 _TEXELS_PER_M = 100

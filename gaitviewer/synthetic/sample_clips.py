@@ -4,11 +4,11 @@ import csv
 from dataclasses import replace
 from pathlib import Path
 
-from gaitviewer import sample
-from gaitviewer.corrections import SIDES
-from gaitviewer.synthetic.footage import Footage, Scene
+from gaitviewer.corrections.entries import SIDES
+from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 _STAGE = Scene(size=(960, 540), distance_m=4.0, field_deg=66, noise=1.0)
 _CROSSING_S = {"A": 3.3, "B": 3.4, "C": 3.0, "D": 4.0, "E": 4.6, "F": 2.7}  # the time that each takes to cross it
@@ -41,7 +41,7 @@ def main() -> None:
         manifest.writerow(["path", "person", "role", "condition"])
         for path, (person, scene) in scenes().items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            Footage(scene).write(path, _CRF, "medium")
+            RenderedClip(scene).write(path, _CRF, "medium")
             part = ("probe", "other shirt") if path.parent == sample.PROBE.parent else ("gallery", "")
             if path != sample.DAMAGED:
                 manifest.writerow([path.relative_to(sample.FOLDER).as_posix(), person, *part])

@@ -13,10 +13,10 @@ import av
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.video.upright import Upright
-from gaitviewer.video.writing import VideoWriter
+from gaitviewer.video.orientation import Upright
+from gaitviewer.video.writer import VideoWriter
 
 NO_CAMERA = "No camera was found. Connect one, or film with a phone and open the file."
 

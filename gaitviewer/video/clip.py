@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from gaitviewer.arrays import Floats, Ints, Pixels
+from gaitviewer.common.arrays import Floats, Ints, Pixels
 
 Size = tuple[int, int]  # width, height
 

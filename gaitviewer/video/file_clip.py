@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.video.clip import Clip, Size
 from gaitviewer.video.index import decoded, index_of, open_video, packets, stamp

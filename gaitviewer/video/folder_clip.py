@@ -11,7 +11,7 @@ import numpy as np
 from natsort import natsorted, ns
 from PIL import Image, ImageOps
 
-from gaitviewer.arrays import Floats, Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.video.clip import Clip, Size
 from gaitviewer.video.fingerprint import fingerprint

@@ -16,11 +16,11 @@ import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from gaitviewer.arrays import Floats, Ints
+from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.video.fingerprint import fingerprint
 from gaitviewer.video.limits import MAX_FPS, MAX_FRAMES, MAX_SIDE_PX, MIN_FPS, check_length, check_size
-from gaitviewer.video.upright import Upright
+from gaitviewer.video.orientation import Upright
 
 _USUAL_FPS = 25.0  # of a stream that states no rate at all
 _PROBED_FRAMES = 12  # enough to see whether each frame takes one packet or two

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from benchmarks.known_joints import Known
-from gaitviewer.analysis import analyze
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.settings import Settings
 
 

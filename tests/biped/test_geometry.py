@@ -3,13 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaitviewer.biped import body, outline
-from gaitviewer.biped.bands import BAND_COUNT, BAND_DEPTH
-from gaitviewer.biped.energy import COST_UNIT, Evidence
+from gaitviewer.biped import body
 from gaitviewer.biped.figure import JOINT, Figure
-from gaitviewer.biped.priors import flat_prior
-from gaitviewer.biped.sampler import energies, paint, skeletons
-from gaitviewer.corrections import HANDLES, SIDES
+from gaitviewer.biped.fitting import outline
+from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH
+from gaitviewer.biped.fitting.energy import COST_UNIT, Evidence
+from gaitviewer.biped.fitting.priors import flat_prior
+from gaitviewer.biped.fitting.sampler import energies, paint, skeletons
+from gaitviewer.corrections.entries import HANDLES, SIDES
 from gaitviewer.silhouette.walk import CROP_WIDTH
 
 FROM_THE_SIDE = np.array([[1.0, 0, 0, 1, 0, 0, 0]])

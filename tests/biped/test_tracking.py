@@ -5,14 +5,14 @@ import pytest
 
 from benchmarks.accuracy import UNUSUAL
 from benchmarks.known_joints import Errors, Known
-from gaitviewer.analysis import analyze, analyze_walk
-from gaitviewer.biped import tracking
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.biped.timing import retimed
-from gaitviewer.synthetic.footage import Damage, Scene
+from gaitviewer.biped.fitting import tracking
+from gaitviewer.biped.fitting.step_count import recount_steps
+from gaitviewer.pipeline.stages import analyze, analyze_walk
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import Person
-from gaitviewer.video.writing import write_video
+from gaitviewer.synthetic.scene import Damage, Scene
+from gaitviewer.video.writer import write_video
 
 RUN = Scene(Walker(Person(gait="run"), "left"), seconds=1.5)
 BEHIND_A_BIN = Scene(damage=(Damage("occluder", (0.46, 0.66, 0.58, 1)),))
@@ -85,7 +85,7 @@ def test_a_miscounted_step_does_not_exchange_the_legs(fitted):
     analysis, known = fitted(Scene())
     walk = analysis.walks[0].walk
     slipped = replace(walk, step_phase=walk.step_phase + np.clip((np.arange(len(walk)) - 35) / 20, 0, 1))
-    assert_follows(analyze_walk(retimed(slipped)).fit, known)
+    assert_follows(analyze_walk(recount_steps(slipped)).fit, known)
 
 
 def test_hidden_legs_are_doubtful_and_seen_ones_are_not(fitted):

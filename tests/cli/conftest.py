@@ -2,8 +2,8 @@ from typing import NamedTuple
 
 import pytest
 
-from gaitviewer import batch
 from gaitviewer.cli import main
+from gaitviewer.pipeline import batch
 
 
 class Ran(NamedTuple):

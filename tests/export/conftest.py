@@ -4,16 +4,17 @@ import csv
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
-from gaitviewer.corrections import NO_CORRECTIONS
+from gaitviewer.corrections.entries import NO_CORRECTIONS
+from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.settings import Settings
-from gaitviewer.silhouette.finding import Finding
+from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.video.opening import open_clip
-from gaitviewer.video.writing import write_video
+from gaitviewer.video.writer import write_video
 from tests.gait.walker import FIRST_FRAME, walker
 
 
@@ -41,9 +42,9 @@ def analysed(green_video, tmp_path, monkeypatch):
             pairs.append(
                 (replace(walk, first_frame=second_from, times_s=times_s), replace(fit, first_frame=second_from))
             )
-        walks = tuple(WalkAnalysis(walk, fit, NO_CORRECTIONS, settings, None) for walk, fit in pairs)
+        walks = tuple(WalkAnalysis(SimpleNamespace(walk=walk), fit, NO_CORRECTIONS, settings) for walk, fit in pairs)
         with open_clip(shutil.copy(green_video, path)) as clip:
-            finding = Finding(tuple(walk for walk, _ in pairs), "background")
+            finding = SearchResult(tuple(walk for walk, _ in pairs), "background")
             return ClipAnalysis(
                 path, clip.fingerprint, clip.size, clip.times_s, settings, NO_CORRECTIONS, finding, walks
             )

@@ -8,11 +8,11 @@ import pytest
 
 import gaitviewer.export
 from gaitviewer import export_results
-from gaitviewer.corrections import Corrections
+from gaitviewer.corrections.entries import Corrections
 from gaitviewer.errors import CancelledError, GaitviewerError
 from gaitviewer.export import tables
+from gaitviewer.export.file_names import choose_names
 from gaitviewer.export.formats import FORMATS, Format, write_as
-from gaitviewer.export.naming import choose_names
 from gaitviewer.export.summary import summary_path
 from gaitviewer.settings import Settings
 

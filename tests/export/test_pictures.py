@@ -10,7 +10,7 @@ from pypdf import PdfReader
 from gaitviewer import export_results
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export import colours
-from gaitviewer.video.writing import write_video
+from gaitviewer.video.writer import write_video
 
 
 def decoded(path):

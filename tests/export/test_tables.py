@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from gaitviewer import __version__, export_results, write_summary
-from gaitviewer.corrections import Corrections, Exclusion
+from gaitviewer.corrections.entries import Corrections, Exclusion
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.export.files import cell
+from gaitviewer.export.files import format_cell
 from tests.gait.walker import CYCLE_S, HIP_HEIGHT, LEAN_DEG, STRIDE, TURN, time_at
 
 
@@ -81,7 +81,7 @@ def test_a_summary_has_a_row_for_each_walk_and_keeps_names_text(analysed, out, t
 
 def test_cells():
     values = [-1.5, np.float32(0.25), -1e-9, float("nan"), np.float32("nan"), None, "-1", "@x", "x=1"]
-    assert [cell(value) for value in values] == ["-1.5", "0.25", "0", "", "", "", "'-1", "'@x", "x=1"]
+    assert [format_cell(value) for value in values] == ["-1.5", "0.25", "0", "", "", "", "'-1", "'@x", "x=1"]
 
 
 @pytest.mark.parametrize(("second_from", "people"), [(90, 1), (50, 2)])

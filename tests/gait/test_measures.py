@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.corrections import Corrections, EventEdit, ScaleLine
-from gaitviewer.gait.measures import measure
+from gaitviewer.corrections.entries import Corrections, EventEdit, ScaleLine
+from gaitviewer.gait.measures import measure_walk
 from gaitviewer.gait.normative import adult_band
 from gaitviewer.gait.quantities import QUANTITIES
 from tests.gait.walker import CYCLE_S, LEAN_DEG, STATURE_PX, STRIDE, SWING, TURN, time_at, walker
@@ -30,7 +30,7 @@ def edits(*changes):
     ("fps", "jitter", "within_s"), [(30, 0, 0.007), (30, 0.3, 0.01), (240, 0, 0.005), (12, 0, 0.03)]
 )
 def test_events_fall_between_frames(fps, jitter, within_s):
-    measures = measure(*walker(fps=fps, jitter=jitter))
+    measures = measure_walk(*walker(fps=fps, jitter=jitter))
     strikes, lifts = np.arange(1, 5) - TURN, np.arange(2, 5) - SWING + TURN
     assert times(measures, "left", "heel_strike") == pytest.approx(time_at(strikes, fps), abs=within_s)
     assert times(measures, "left", "toe_off") == pytest.approx(time_at(lifts, fps), abs=within_s)
@@ -39,7 +39,7 @@ def test_events_fall_between_frames(fps, jitter, within_s):
 
 @pytest.mark.parametrize("direction", ["left", "right"])
 def test_an_even_walk(direction):
-    measures = measure(*walker(fps=60, direction=direction), height_m=1.75)
+    measures = measure_walk(*walker(fps=60, direction=direction), height_m=1.75)
     stance = 1 - SWING + 2 * TURN
     expected = {
         "cadence_spm": 120 / CYCLE_S,
@@ -64,7 +64,7 @@ def test_an_even_walk(direction):
 
 
 def test_a_limp_shows_on_its_own_side():
-    measures = measure(*walker(right_lag=0.56, right_ahead=0.03))
+    measures = measure_walk(*walker(right_lag=0.56, right_ahead=0.03))
     time, length, knee = (
         measures.summary(QUANTITY[key]) for key in ("step_time_s", "step_length_heights", "knee_max_deg")
     )
@@ -77,7 +77,7 @@ def test_a_limp_shows_on_its_own_side():
 
 
 def test_a_runner_flies():
-    measures = measure(*walker(fps=60, gait="run", swing=0.65))
+    measures = measure_walk(*walker(fps=60, gait="run", swing=0.65))
     assert measures.mean("stance_time_s") == pytest.approx(0.35 * CYCLE_S, abs=0.025)
     assert measures.mean("flight_time_s") == pytest.approx(0.15 * CYCLE_S, abs=0.025)
     assert measures.mean("double_support_s") is None
@@ -86,21 +86,23 @@ def test_a_runner_flies():
 
 def test_a_runner_who_lands_on_a_straight_knee_still_leaves_the_ground():
     walk, fit = walker(fps=60, gait="run", swing=0.65)
-    before = measure(walk, fit)
+    before = measure_walk(walk, fit)
     under_hip = np.abs(fit.sagittal[:, JOINT["left_ankle"], 0]) < 0.03
     fit.angles_deg[under_hip, 2] = fit.angles_deg[under_hip, 1]
-    assert times(measure(walk, fit), "left", "toe_off") == pytest.approx(times(before, "left", "toe_off"), abs=0.002)
+    assert times(measure_walk(walk, fit), "left", "toe_off") == pytest.approx(
+        times(before, "left", "toe_off"), abs=0.002
+    )
 
 
 @pytest.mark.parametrize("followed", [0, 0.8])
 def test_walking_backwards_is_the_same_walk_in_reverse(followed):
     walk, fit = walker(fps=60)
-    forwards = measure(walk, fit)
+    forwards = measure_walk(walk, fit)
     rewound = {name: getattr(fit, name)[::-1] for name in ("joints", "sagittal", "angles_deg")}
     origins = walk.origins[::-1]
     shifts = followed * (origins[0] - origins)
     rewound["joints"] = rewound["joints"] + shifts[:, None]
-    backwards = measure(replace(walk, origins=origins + shifts, camera_shifts=shifts), replace(fit, **rewound))
+    backwards = measure_walk(replace(walk, origins=origins + shifts, camera_shifts=shifts), replace(fit, **rewound))
     assert (forwards.backwards, backwards.backwards) == (False, True)
     for key in ("cadence_spm", "stance_pct", "speed_heights_per_s", "step_length_heights"):
         assert backwards.mean(key) == pytest.approx(forwards.mean(key), rel=0.01)
@@ -108,7 +110,7 @@ def test_walking_backwards_is_the_same_walk_in_reverse(followed):
 
 
 def test_without_a_scale_nothing_is_in_metres():
-    measures = measure(*walker())
+    measures = measure_walk(*walker())
     assert measures.mean("speed_mps") is measures.mean("stride_length_m") is None
     assert measures.mean("stride_length_heights") == pytest.approx(STRIDE, rel=0.01)
     assert not {"m", "m/s"} & {quantity.unit for quantity in measures.quantities}
@@ -117,9 +119,9 @@ def test_without_a_scale_nothing_is_in_metres():
 def test_a_drawn_line_gives_the_scale_unless_a_height_is_passed():
     line = ScaleLine(start=(0, 0), end=(0.3 * STATURE_PX, 0.4 * STATURE_PX), length_m=0.8)
     corrections = Corrections(scale_line=line, height_m=2)
-    assert measure(*walker(), corrections).scale == (pytest.approx(1.6), "line")
-    assert measure(*walker(), corrections, 1.7).scale == (1.7, "height")
-    assert measure(*walker(), Corrections(height_m=2)).scale == (2, "height")
+    assert measure_walk(*walker(), corrections).scale == (pytest.approx(1.6), "line")
+    assert measure_walk(*walker(), corrections, 1.7).scale == (1.7, "height")
+    assert measure_walk(*walker(), Corrections(height_m=2)).scale == (2, "height")
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,7 @@ def test_a_drawn_line_gives_the_scale_unless_a_height_is_passed():
     ],
 )
 def test_distance_does_not_depend_on_the_scene(scene, source):
-    measures = measure(*walker(**scene))
+    measures = measure_walk(*walker(**scene))
     assert measures.travel.source == source
     assert measures.mean("stride_length_heights") == pytest.approx(STRIDE, rel=0.015)
 
@@ -141,7 +143,7 @@ def test_a_camera_that_half_follows_does_not_shorten_the_stride():
     walk, fit = walker()
     drift = np.column_stack([np.linspace(0, -100, len(walk)), np.zeros(len(walk))])
     for shifts in (drift, np.full_like(drift, np.nan)):
-        measures = measure(replace(walk, camera_shifts=shifts), replace(fit, joints=fit.joints + drift[:, None]))
+        measures = measure_walk(replace(walk, camera_shifts=shifts), replace(fit, joints=fit.joints + drift[:, None]))
         assert measures.mean("stride_length_heights") == pytest.approx(STRIDE, rel=0.015)
 
 
@@ -150,7 +152,7 @@ def test_excluded_and_doubtful_strides_are_left_out_and_counted():
     fit.excluded[10] = True
     fit.confidence[93:105] = 0.1
     fit.angles_deg[[10, *range(93, 105)]] = 90
-    measures = measure(walk, fit)
+    measures = measure_walk(walk, fit)
     assert [stride.left_out for stride in measures.strides] == ["excluded", None, None, None, "doubtful"]
     assert "3 of 5. Left out: 1 excluded by hand, 1 with a doubtful fit." in measures.notes[0]
     assert measures.mean("hip_range_deg") == pytest.approx(40, abs=0.5)
@@ -161,7 +163,7 @@ def test_a_false_strike_makes_no_short_stride():
     heel = fit.sagittal[:, JOINT["left_heel"], 0]
     heel[:18] = -0.1
     heel[17] = 0.3  # at phase 1.3, in place of the true one at 1
-    measures = measure(walk, fit)
+    measures = measure_walk(walk, fit)
     assert measures.strides[0].left_out == "doubtful"
     assert measures.mean("cadence_spm") == pytest.approx(120 / CYCLE_S, rel=0.005)
 
@@ -170,16 +172,16 @@ def test_nothing_is_reported_from_a_doubtful_walk():
     for seconds in (0.9, 4):
         walk, fit = walker(seconds)
         fit.confidence[:] = 0.1
-        assert [measure(walk, fit, height_m=1.7).mean(key) for key in QUANTITY] == [None] * len(QUANTITY)
+        assert [measure_walk(walk, fit, height_m=1.7).mean(key) for key in QUANTITY] == [None] * len(QUANTITY)
 
 
 @pytest.mark.parametrize(("seconds", "rough"), [(2.6, True), (4, False)])
 def test_asymmetry_from_one_stride_is_called_rough(seconds, rough):
-    assert any("Asymmetry is rough" in note for note in measure(*walker(seconds)).notes) == rough
+    assert any("Asymmetry is rough" in note for note in measure_walk(*walker(seconds)).notes) == rough
 
 
 def test_a_single_step_has_a_pace_but_no_stride():
-    measures = measure(*walker(0.9), height_m=2)
+    measures = measure_walk(*walker(0.9), height_m=2)
     assert measures.mean("cadence_spm") == pytest.approx(120 / CYCLE_S)
     assert measures.mean("speed_mps") == pytest.approx(2 * STRIDE / CYCLE_S)
     assert measures.mean("stride_length_m") is None
@@ -187,16 +189,16 @@ def test_a_single_step_has_a_pace_but_no_stride():
 
 
 def test_a_moved_event_stays_moved_after_a_small_refit():
-    before = measure(*walker())
+    before = measure_walk(*walker())
     strike = [event for event in before.events if (event.side, event.event) == ("left", "heel_strike")][1]
-    after = measure(*walker(), edits(("remove", strike.moment + 0.7), ("add", strike.moment + 3)))
+    after = measure_walk(*walker(), edits(("remove", strike.moment + 0.7), ("add", strike.moment + 3)))
     assert np.subtract(*(times(m, "left", "heel_strike") for m in (after, before))) == pytest.approx([0, 0.1, 0, 0])
     assert [event.moment for event in after.events if event.by_hand] == [strike.moment + 3]
 
 
 def test_a_deleted_strike_does_not_make_a_stride_of_twice_the_length():
-    strike = [e for e in measure(*walker()).events if (e.side, e.event) == ("left", "heel_strike")][1]
-    after = measure(*walker(), edits(("remove", strike.moment)))
+    strike = [e for e in measure_walk(*walker()).events if (e.side, e.event) == ("left", "heel_strike")][1]
+    after = measure_walk(*walker(), edits(("remove", strike.moment)))
     assert [stride.left_out for stride in after.strides] == ["incomplete", "incomplete", None, None]
     assert after.mean("stride_time_s") == pytest.approx(CYCLE_S, abs=0.005)
     assert not any(c.side == "left" and c.first_moment <= strike.moment + 5 <= c.last_moment for c in after.contacts)

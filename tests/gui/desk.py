@@ -6,10 +6,11 @@ import pytest
 from PySide6.QtCore import QPointF, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialogButtonBox, QLineEdit
 
-from gaitviewer import editing, sample
+from gaitviewer import editing
 from gaitviewer.gui import jobs
 from gaitviewer.gui.app import application
 from gaitviewer.gui.document import Document
+from gaitviewer.synthetic import sample
 
 PATIENCE_MS = 300_000  # the first analysis may have to compile the kernels
 

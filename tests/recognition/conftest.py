@@ -4,12 +4,12 @@ from functools import cache
 
 import pytest
 
-from gaitviewer.analysis import analyze
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.records import record_of
-from gaitviewer.synthetic.footage import Footage, Scene
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +20,7 @@ def take(tmp_path_factory):
     @cache
     def folder(figure, number):
         walker = Walker(FIGURES[figure], "left" if number == 1 else "right", seed=10 * ord(figure) + number)
-        return Footage(Scene(walker, seconds=1.8, fps=25, size=(320, 180))).write_silhouettes(
+        return RenderedClip(Scene(walker, seconds=1.8, fps=25, size=(320, 180))).write_silhouettes(
             root / f"{figure}{number}"
         )
 

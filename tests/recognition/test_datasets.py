@@ -1,7 +1,7 @@
 import pytest
 
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.recognition.datasets import read_dataset
+from gaitviewer.recognition.evaluation.datasets import read_dataset
 
 LAYOUTS = {
     "CASIA A": {

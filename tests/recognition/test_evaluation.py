@@ -6,9 +6,9 @@ import pytest
 
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export.experiment import save_experiment
-from gaitviewer.recognition import samples
-from gaitviewer.recognition.evaluation import evaluate
-from gaitviewer.recognition.studies import STUDIES
+from gaitviewer.recognition.evaluation import samples
+from gaitviewer.recognition.evaluation.experiment import evaluate
+from gaitviewer.recognition.evaluation.studies import STUDIES
 from gaitviewer.settings import Settings
 
 

@@ -5,15 +5,16 @@ import numpy as np
 import pytest
 
 from gaitviewer import editing
-from gaitviewer.analysis import analyze, revise
 from gaitviewer.errors import GaitviewerError
+from gaitviewer.pipeline.stages import analyze, analyze_range, revise
 from gaitviewer.recognition import gallery as gallery_module
 from gaitviewer.recognition.gallery import Gallery
-from gaitviewer.recognition.inputs import enroll_paths, identify_paths, people_in_folder
+from gaitviewer.recognition.inputs import enroll_paths, find_people, identify_paths
 from gaitviewer.recognition.matcher import Matcher
 from gaitviewer.recognition.methods import METHODS
 from gaitviewer.settings import Settings
 from gaitviewer.storage import cache
+from tests.analyses import with_walk
 
 
 def names(answer):
@@ -48,7 +49,7 @@ def test_in_a_crowd_the_others_vote_on_a_shortlist(gallery, clip, monkeypatch):
 @pytest.mark.parametrize("method", METHODS)
 def test_one_person_with_one_short_walk_is_ranked_but_never_matched(tmp_path, clip, method):
     whole, gallery = clip("A", 0), Gallery(tmp_path / "one.gallery", create=True)
-    gallery.enroll("Ada", whole, whole.within(10, 27))
+    gallery.enroll("Ada", whole, analyze_range(whole, 10, 27))
     answer = gallery.identify(clip("A", 2), method=method)
     assert (names(answer), answer.match, answer.calibrated) == (["Ada"], None, False)
     assert "too small" in answer.reason and np.isfinite(answer.ranking[0].score)
@@ -61,7 +62,7 @@ def test_an_empty_gallery_says_so(tmp_path, clip):
 
 def test_a_renamed_and_trimmed_copy_is_the_same_walk(gallery, take, tmp_path):
     copy = analyze(shutil.copytree(take("A", 0), tmp_path / "copy"))
-    ((walk, is_new),) = gallery.enroll("Someone else", copy, copy.within(8, 40))
+    ((walk, is_new),) = gallery.enroll("Someone else", copy, analyze_range(copy, 8, 40))
     assert (walk.person, is_new, len(gallery.walks())) == ("A", False, 10)
 
 
@@ -95,7 +96,7 @@ def test_two_people_at_once_are_never_taken_for_one(gallery, clip):
     for use in (gallery.identify, lambda both: gallery.enroll("F", both)):
         with pytest.raises(GaitviewerError, match="two people walk in it at once"):
             use(pair)
-    passed = replace(pair, walks=(replace(other, walk=replace(other.walk, scales=other.walk.scales / 2)), main))
+    passed = replace(pair, walks=(with_walk(other, scales=other.walk.scales / 2), main))
     answer = gallery.identify(passed)
     assert answer.ranking == gallery.identify(clip("F", 2)).ranking and "walks by" in answer.notes[0]
     assert len(gallery.enroll("F", passed)) == 1
@@ -156,7 +157,7 @@ def test_a_folder_of_folders_is_enrolled_and_a_bad_file_costs_only_itself(tmp_pa
         shutil.copytree(take(figure, 0), tmp_path / "people" / f"Figure {figure}" / "take")
     (broken := tmp_path / "people" / "Figure A" / "broken.mp4").touch()
     gallery = Gallery(tmp_path / "lab.gallery", create=True)
-    outcomes = list(enroll_paths(gallery, people_in_folder(tmp_path / "people")))
+    outcomes = list(enroll_paths(gallery, find_people(tmp_path / "people")))
     assert [outcome.path for outcome in outcomes if outcome.error] == [broken]
     failed, found = identify_paths(gallery, [broken, take("B", 2)])
     assert failed.result is None and names(found.result) == ["Figure B", "Figure A"]

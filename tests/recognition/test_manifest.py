@@ -1,8 +1,8 @@
 import pytest
 
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.recognition import manifest
-from gaitviewer.recognition.manifest import read_manifest
+from gaitviewer.recognition.evaluation import manifest
+from gaitviewer.recognition.evaluation.manifest import read_manifest
 
 CLEAN = "path,person,role,first_frame,last_frame,shoes\na.mp4,007,gallery,0,49,boots\nin/b.mp4,007,probe,,,flat\n"
 

@@ -4,24 +4,21 @@ import cv2
 import numpy as np
 import pytest
 
-from gaitviewer.analysis import analyze
-from gaitviewer.recognition import combined
-from gaitviewer.recognition.cues import outline_by_direction
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
-from gaitviewer.recognition.gei import aligned
-from gaitviewer.recognition.harmonics import harmonics
-from gaitviewer.recognition.hmm import n_best
 from gaitviewer.recognition.identification import Identifier
+from gaitviewer.recognition.matchers import combined
+from gaitviewer.recognition.matchers.cues import outline_by_direction
+from gaitviewer.recognition.matchers.gei import aligned
+from gaitviewer.recognition.matchers.harmonics import harmonics
+from gaitviewer.recognition.matchers.hmm import n_best
 from gaitviewer.recognition.methods import signature_of
 from gaitviewer.settings import Settings
-from gaitviewer.silhouette.pictures import Pictures
-from gaitviewer.synthetic.footage import Footage, Scene
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
-
-
-def with_walk(analysis, **changes):
-    return replace(analysis, walk=replace(analysis.walk, **changes))
+from gaitviewer.synthetic.scene import RenderedClip, Scene
+from gaitviewer.video.pictures import Pictures
+from tests.analyses import with_walk
 
 
 def test_harmonics_need_no_whole_number_of_periods():
@@ -72,7 +69,7 @@ def test_a_rucksack_does_not_change_who_is_ranked_first(gallery, clip):
 
 def test_an_oblique_walk_is_found_in_a_gallery_from_the_side(gallery, tmp_path):
     scene = Scene(Walker(FIGURES["D"], view_deg=35), seconds=2.4, fps=25, size=(320, 180))
-    assert gallery.identify(analyze(Footage(scene).write_silhouettes(tmp_path / "d"))).ranking[0].person == "D"
+    assert gallery.identify(analyze(RenderedClip(scene).write_silhouettes(tmp_path / "d"))).ranking[0].person == "D"
 
 
 @pytest.mark.parametrize("people", [30, 250])

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_curve
 
-from gaitviewer.recognition.anova import anova
-from gaitviewer.recognition.metrics import STRANGER, equal_error_rate, error_rates, measure
+from gaitviewer.recognition.evaluation.anova import anova
+from gaitviewer.recognition.evaluation.metrics import STRANGER, equal_error_rate, error_rates, measure
 
 
 def test_rates_on_a_case_worked_by_hand():

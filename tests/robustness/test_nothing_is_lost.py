@@ -7,10 +7,10 @@ import pytest
 
 from benchmarks.robustness.originals import footage
 from gaitviewer import editing
-from gaitviewer.analysis import analyze, revise
-from gaitviewer.corrections import NO_CORRECTIONS
+from gaitviewer.corrections.entries import NO_CORRECTIONS
 from gaitviewer.errors import CancelledError, GaitviewerError
 from gaitviewer.export.formats import export_results
+from gaitviewer.pipeline.stages import analyze, revise
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.storage.corrections_file import save_corrections
 

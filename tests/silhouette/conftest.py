@@ -5,7 +5,7 @@ import pytest
 from gaitviewer.settings import Settings
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.silhouette.walk import CROP_SIZE
-from gaitviewer.synthetic.footage import Footage, Scene
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 from gaitviewer.video.clip import Clip
 
 
@@ -30,7 +30,7 @@ class Shoot:
     """A small generated scene, whose pictures a test may spoil before they are searched."""
 
     def __init__(self, *walkers, **options):
-        self.footage = Footage(Scene(*walkers, **{"size": (320, 180), "fps": 20} | options))
+        self.footage = RenderedClip(Scene(*walkers, **{"size": (320, 180), "fps": 20} | options))
         self.pictures = list(self.footage.frames())
 
     def clip(self):

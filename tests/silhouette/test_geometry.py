@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaitviewer.common.smoothing import fit_local_line
 from gaitviewer.silhouette.camera import camera_path, on_tripod
 from gaitviewer.silhouette.sighting import Sighting
-from gaitviewer.silhouette.smoothing import local_line
 from gaitviewer.silhouette.steps import rhythm
 from gaitviewer.silhouette.walk import Walk
 from gaitviewer.silhouette.warping import magnification, moved, resample
@@ -55,7 +55,7 @@ def test_a_line_is_recovered_to_its_ends_across_a_gap_and_an_outlier(start, slop
     values, weights = start + slope * times_s, np.ones(100)
     values[20] += 30
     values[50:80], weights[50:80] = 0, 0
-    fitted, slopes = local_line(times_s, values, weights, 0.3)
+    fitted, slopes = fit_local_line(times_s, values, weights, 0.3)
     assert fitted == pytest.approx(start + slope * times_s, abs=0.05)
     assert slopes == pytest.approx(slope, abs=0.2)
 

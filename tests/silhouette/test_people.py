@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitviewer.corrections import MarkedWalk
+from gaitviewer.corrections.entries import MarkedWalk
 from gaitviewer.errors import CancelledError
 from gaitviewer.silhouette import footage
 from gaitviewer.silhouette.search import find_walks
-from gaitviewer.synthetic.footage import Damage
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
+from gaitviewer.synthetic.scene import Damage
 
 
 @pytest.fixture(params=["background", "network"])

@@ -6,11 +6,11 @@ import pytest
 
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.settings import Settings
-from gaitviewer.silhouette.network import PersonNetwork, with_network_masks
+from gaitviewer.silhouette.network import PersonNetwork, segment_with_network
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.silhouette.walk import LANDMARKS
-from gaitviewer.synthetic.footage import Footage, Scene
 from gaitviewer.synthetic.motion import Walker
+from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def treadmill(shoot):
 
 
 def silhouettes(drawn, walker, spoil=lambda mask: mask, **options):
-    footage = Footage(Scene(walker, size=(320, 180), fps=20, **options))
+    footage = RenderedClip(Scene(walker, size=(320, 180), fps=20, **options))
     masks = (spoil(footage.mask(index)) for index in range(len(footage)))
     return footage.truth, find_walks(drawn((np.dstack([mask] * 3) for mask in masks), is_silhouette=True))
 
@@ -51,7 +51,7 @@ def test_auto_keeps_spotless_masks_and_replaces_doubtful_ones(plain, drawn, netw
 
 def test_the_network_redraws_a_stored_walk(plain, network):
     scene, walk = plain
-    redrawn = with_network_masks(walk.section(0, 11))
+    redrawn = segment_with_network(walk.section(0, 11))
     assert redrawn.source == "network"
     assert (redrawn.masks != walk.masks[:12]).any()
     assert scene.overlap(redrawn) > 0.8
@@ -77,8 +77,8 @@ def test_coming_at_the_camera_gives_no_walk_and_says_how_to_film(shoot, drawn, n
 
 
 def test_walking_from_the_camera_to_the_start_does_not_cost_the_walk_that_follows(drawn):
-    away = Footage(Scene(Walker(view_deg=-78, middle=(0, 0.3)), size=(320, 180), fps=20, seconds=3))
-    across = Footage(Scene(Walker(middle=(0, 5), start_s=1.5), size=(320, 180), fps=20, seconds=3.5))
+    away = RenderedClip(Scene(Walker(view_deg=-78, middle=(0, 0.3)), size=(320, 180), fps=20, seconds=3))
+    across = RenderedClip(Scene(Walker(middle=(0, 5), start_s=1.5), size=(320, 180), fps=20, seconds=3.5))
     masks = [footage.mask(index) for footage in (away, across) for index in range(len(footage))]
     (walk,) = find_walks(drawn((np.dstack([mask] * 3) for mask in masks), is_silhouette=True)).walks
     assert (walk.first_frame, walk.last_frame) == pytest.approx((90, 129), abs=2)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaitviewer.corrections import HANDLES, NO_CORRECTIONS, Corrections, Pin
+from gaitviewer.corrections.entries import HANDLES, NO_CORRECTIONS, Corrections, Pin
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.storage.corrections_file import (
     UnreadableCorrectionsError,

@@ -16,7 +16,7 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.methods import METHODS
 from gaitviewer.storage.gallery_file import GalleryFile
-from gaitviewer.storage.gallery_records import Footage, WalkRecord
+from gaitviewer.storage.gallery_records import WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import decode_walk, encode_walk
 
 VERSION_1 = Path(__file__).with_name("version_1.gallery")  # generated figures; never write it again
@@ -36,7 +36,7 @@ def record(mark, size=3000):
     """Every part of it spells out the mark."""
     filling = mark.encode() * (size // len(mark))
     signatures = {("m", "r"): np.frombuffer(filling[:400], "<f4")[None]}
-    footage = Footage(mark, 0, 9, 0.0, 9.0, 90.0)
+    footage = WalkLocation(mark, 0, 9, 0.0, 9.0, 90.0)
     return WalkRecord(f"/clips/{mark}.mp4", "left", "given", footage, filling, mark, filling, signatures)
 
 

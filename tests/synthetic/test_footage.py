@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitviewer.corrections import SIDES
-from gaitviewer.synthetic.footage import Damage, Footage, Scene
+from gaitviewer.corrections.entries import SIDES
 from gaitviewer.synthetic.motion import Walker, move
 from gaitviewer.synthetic.people import CHILD, FIGURES, RUNNER
+from gaitviewer.synthetic.scene import Damage, RenderedClip, Scene
 
 TIMES_S = np.arange(400) / 100
 PEOPLE = [FIGURES["A"], FIGURES["E"], CHILD, RUNNER]
@@ -51,7 +51,7 @@ def test_a_stiff_knee_bends_far_less_than_the_other():
 
 @pytest.mark.parametrize("camera", ["still", "pan"])
 def test_the_true_joints_and_height_lie_on_the_body_in_the_picture(camera):
-    footage = Footage(Scene(Walker(view_deg=20), camera=camera, shake_deg=0.5, shadow=0, noise=0))
+    footage = RenderedClip(Scene(Walker(view_deg=20), camera=camera, shake_deg=0.5, shadow=0, noise=0))
     for frame in (15, 40, 70):
         drawn = np.abs(footage.frame(frame).astype(int) - footage.empty_scene(frame)).max(-1) > 10
         mask = footage.mask(frame) > 127
@@ -63,7 +63,7 @@ def test_the_true_joints_and_height_lie_on_the_body_in_the_picture(camera):
 
 
 def test_damage_keeps_to_its_place_and_time():
-    whole, spoilt = Footage(Scene()), Footage(Scene(damage=(Damage("occluder", (0.25, 0.5, 0.5, 1), 1, 2),)))
+    whole, spoilt = RenderedClip(Scene()), RenderedClip(Scene(damage=(Damage("occluder", (0.25, 0.5, 0.5, 1), 1, 2),)))
     rows, columns = np.nonzero((whole.frame(45) != spoilt.frame(45)).any(-1))
     assert (rows.min(), rows.max(), columns.min(), columns.max()) == (135, 269, 120, 239)
     assert np.array_equal(whole.frame(10), spoilt.frame(10))

@@ -2,12 +2,13 @@ import csv
 
 import numpy as np
 
-from gaitviewer import editing, sample
-from gaitviewer.analysis import analyze, revise
+from gaitviewer import editing
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.corrections import HANDLES, NO_CORRECTIONS
-from gaitviewer.synthetic.footage import Footage
+from gaitviewer.corrections.entries import HANDLES, NO_CORRECTIONS
+from gaitviewer.pipeline.stages import analyze, revise
+from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.sample_clips import scenes
+from gaitviewer.synthetic.scene import RenderedClip
 from gaitviewer.video.opening import open_clip
 
 
@@ -16,7 +17,7 @@ def test_the_sample_is_small_and_is_what_the_generator_draws():
     assert sum(path.stat().st_size for path in scenes()) < 4_000_000
     for path in (sample.PROBE, sample.DAMAGED, sample.gallery_clips()["Figure F"][0]):
         with open_clip(path) as clip:
-            difference = np.abs(clip.frame(20).astype(int) - Footage(scenes()[path][1]).frame(20))
+            difference = np.abs(clip.frame(20).astype(int) - RenderedClip(scenes()[path][1]).frame(20))
         assert np.mean(difference > 40) < 0.001
 
 
@@ -28,7 +29,7 @@ def test_the_manifest_names_each_clips_figure():
 
 
 def test_the_damaged_clip_is_fitted_badly_until_its_stance_is_dragged_right():
-    truth = Footage(scenes()[sample.DAMAGED][1]).truth
+    truth = RenderedClip(scenes()[sample.DAMAGED][1]).truth
 
     def worst_joint_error(analysis):
         (walk,) = analysis.walks

@@ -11,7 +11,7 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.video.camera import Camera, Recorder, cameras
 from gaitviewer.video.opening import open_clip
 from tests.video.numbered import Recipe, number_of
-from tests.video.test_browsing import wait_until
+from tests.video.test_browser import wait_until
 
 
 @pytest.fixture(scope="module")

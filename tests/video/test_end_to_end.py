@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from gaitviewer.analysis import analyze
 from gaitviewer.export.formats import export_results
-from gaitviewer.video.browsing import Browser
+from gaitviewer.pipeline.stages import analyze
+from gaitviewer.video.browser import Browser
 from tests.video.numbered import Recipe, number_of, picture
 
 LABEL = slice(0, 36), slice(0, 108)  # above the walker's head

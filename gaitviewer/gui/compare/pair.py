@@ -6,11 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from gaitviewer.analysis import WalkAnalysis
-from gaitviewer.arrays import Floats
 from gaitviewer.biped.fit import Fit
-from gaitviewer.corrections import SIDES, Side
-from gaitviewer.export.traces import space_of, trace_of
+from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import SIDES, Side
+from gaitviewer.export.traces import compute_trace, learn_space
 from gaitviewer.gait.strides import CYCLE_PCT
 from gaitviewer.gui.plots.chart import Axis, Chart, Cursor, Dot, Ink, Line, Stroke
 from gaitviewer.gui.plots.sopf_charts import MOST_TRACED, coordinate_name
@@ -25,6 +24,7 @@ from gaitviewer.gui.plots.walk_charts import (
     time_axis,
     warnings,
 )
+from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _STROKES: tuple[Stroke, Stroke] = ("solid", "dashed")
 _FLEXION = {"hip": Fit.hip_deg, "knee": Fit.knee_deg}
@@ -52,8 +52,8 @@ class Pair:
     def of(cls, first: WalkAnalysis, second: WalkAnalysis, names: tuple[str, str], tags: tuple[str, str]) -> Self:
         same_frames = np.array_equal(first.walk.step_phase, second.walk.step_phase)  # before and after a correction
         matched = np.arange(len(first.fit), dtype=float) if same_frames else in_step(first.fit.phase, second.fit.phase)
-        space = space_of(first, second)
-        return cls((first, second), names, tags, matched, (trace_of(first, space), trace_of(second, space)))
+        space = learn_space(first, second)
+        return cls((first, second), names, tags, matched, (compute_trace(first, space), compute_trace(second, space)))
 
     def indices(self, index: int) -> tuple[int, int | None]:
         """The two walks' frames that show the same phase."""

@@ -13,9 +13,9 @@ from gaitviewer.gui.picture.body import paint_figure
 from gaitviewer.gui.plots import inks
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
-    from gaitviewer.arrays import Pixels
+    from gaitviewer.common.arrays import Pixels
     from gaitviewer.gui.compare.pair import Pair
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _CAPTION_PX = 18
 _GAP_PX = 6

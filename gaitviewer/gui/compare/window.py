@@ -11,6 +11,7 @@ from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QStackedLayout, QVBoxLayout, QWidget
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui import theme
 from gaitviewer.gui.compare.walkers import Walkers
@@ -20,12 +21,11 @@ from gaitviewer.gui.open_clip import OpenClip, names_of
 from gaitviewer.gui.plots.grid import ChartGrid, Legend
 from gaitviewer.gui.plots.walk_panel import load_plotter, tab_bar
 from gaitviewer.gui.widgets import EmptyState, icon_button, label
-from gaitviewer.progress import Progress
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
     from gaitviewer.gui.compare.pair import Pair
     from gaitviewer.gui.plots.chart import Chart
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _TICK_MS = 16
 _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0}
@@ -237,7 +237,7 @@ class CompareWindow(QWidget):
 
 
 def _walk_of(clip: OpenClip, number: int, uncorrected: bool, progress: Progress) -> WalkAnalysis:
-    from gaitviewer.analysis import analyze_walk
+    from gaitviewer.pipeline.stages import analyze_walk
 
     analysis = clip.analysed(progress)
     if number >= len(analysis.walks):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from gaitviewer.arrays import Floats, Ints
+from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.gui.plots.chart import Axis, Bars, Chart, Heatmap, Layer, Line, Marks, Stroke
+from gaitviewer.recognition.evaluation.metrics import Metrics
+from gaitviewer.recognition.evaluation.results import Evaluation, MethodResult, ProbeResult, Study
 from gaitviewer.recognition.methods import METHODS
-from gaitviewer.recognition.metrics import Metrics
-from gaitviewer.recognition.results import Evaluation, MethodResult, ProbeResult, Study
 
 _PERCENT = (0, 103)  # with room for a line at 100
 _DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8)

@@ -19,7 +19,7 @@ from gaitviewer.gui.widgets import ElidedLabel, EmptyState, icon_button, label
 
 if TYPE_CHECKING:
     from gaitviewer.gui.experiments.charts import Matrices
-    from gaitviewer.recognition.results import Evaluation, ProbeResult
+    from gaitviewer.recognition.evaluation.results import Evaluation, ProbeResult
 
 _TABS = ("Summary", "Curves", "Matrices", "Misses", "Studies", "Problems")
 _, CURVES, MATRICES, MISSES, STUDIES, PROBLEMS = _TABS

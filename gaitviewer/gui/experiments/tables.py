@@ -4,8 +4,8 @@ import os
 
 from gaitviewer.gui.experiments.charts import label_of
 from gaitviewer.gui.plots.table import Column, Tabulated
-from gaitviewer.recognition.metrics import Metrics
-from gaitviewer.recognition.results import Evaluation, MethodResult, ProbeResult, Study
+from gaitviewer.recognition.evaluation.metrics import Metrics
+from gaitviewer.recognition.evaluation.results import Evaluation, MethodResult, ProbeResult, Study
 
 _TINY = 0.0001  # a p below this is reported as such
 

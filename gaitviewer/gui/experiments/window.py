@@ -10,15 +10,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
-from gaitviewer.gui.asking import ask_files, ask_folder
+from gaitviewer.common.progress import Progress
+from gaitviewer.gui.dialogs import ask_files, ask_folder
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.experiments.results import Results
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import ElidedLabel, EmptyState, JobBar, button, label
-from gaitviewer.progress import Progress
 
 if TYPE_CHECKING:
-    from gaitviewer.recognition.results import Evaluation, ProbeResult
+    from gaitviewer.recognition.evaluation.results import Evaluation, ProbeResult
 
 _Options = dict[str, tuple[str, str]]  # a label and a tooltip for each key
 _SIDE_PX = 250
@@ -72,7 +72,7 @@ class ExperimentsWindow(QWidget):
         assert source
 
         def work(progress: Progress) -> Evaluation:
-            from gaitviewer.recognition.evaluation import evaluate
+            from gaitviewer.recognition.evaluation.experiment import evaluate
 
             return evaluate(source, methods, settings, studies, progress)
 
@@ -205,7 +205,7 @@ class ExperimentsWindow(QWidget):
             self.choose(folder)
 
     def _try_the_sample(self) -> None:
-        from gaitviewer.sample import MANIFEST
+        from gaitviewer.synthetic.sample import MANIFEST
 
         self.choose(MANIFEST)
         self._chores.queue(lambda progress: None, lambda _: self.run_button.click())  # once the methods are listed
@@ -233,8 +233,8 @@ def _ticked(boxes: dict[str, QCheckBox]) -> list[str]:
 
 
 def _options(progress: Progress) -> tuple[_Options, _Options]:
+    from gaitviewer.recognition.evaluation.studies import STUDIES
     from gaitviewer.recognition.methods import METHODS
-    from gaitviewer.recognition.studies import STUDIES
 
     methods = {key: (matcher.label, matcher.description) for key, matcher in METHODS.items()}
     return methods, {key: (study.label, "") for key, study in STUDIES.items()}

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.gui import theme
 from gaitviewer.gui.compare.walkers import Walkers
 from gaitviewer.gui.compare.window import Choice
@@ -21,7 +22,6 @@ from gaitviewer.gui.plots.grid import ChartGrid, Legend
 from gaitviewer.gui.plots.table import Column, Table
 from gaitviewer.gui.plots.walk_panel import load_plotter
 from gaitviewer.gui.widgets import ElidedLabel, button, label
-from gaitviewer.progress import Progress
 
 if TYPE_CHECKING:
     from gaitviewer.gui.compare.pair import Pair

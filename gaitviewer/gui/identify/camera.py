@@ -18,7 +18,7 @@ from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import ElidedLabel, button, label
 
 if TYPE_CHECKING:
-    from gaitviewer.arrays import Pixels
+    from gaitviewer.common.arrays import Pixels
     from gaitviewer.video.camera import Camera, Recorder
 
 _POLL_MS = 33

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.plots.wording import counted
-from gaitviewer.progress import Progress
 from gaitviewer.settings import Settings
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import ClipAnalysis, WalkAnalysis
+    from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
     from gaitviewer.recognition.gallery import Gallery
     from gaitviewer.recognition.records import Enrolment
-    from gaitviewer.storage.gallery_records import Person
+    from gaitviewer.storage.gallery_records import EnrolledPerson
 
 _Result = TypeVar("_Result")
 _MOST_LISTED = 3  # names in one message
@@ -41,7 +41,7 @@ class OpenGallery(QObject):
     def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.gallery: Gallery | None = None
-        self.people: Sequence[Person] = ()
+        self.people: Sequence[EnrolledPerson] = ()
         self.methods: Sequence[Method] = ()  # the default first
         self.batches = Runner(self)  # many files; the user can cancel it
         self.changes = Runner(self)  # short, in order and never cancelled
@@ -54,7 +54,7 @@ class OpenGallery(QObject):
     def open(self, path: Path, create: bool = False, then: Callable[[], object] | None = None) -> None:
         """With `create`, a missing file is made. One that exists is opened, never overwritten."""
 
-        def work(progress: Progress) -> tuple[Gallery, list[Method], int, list[Person]]:
+        def work(progress: Progress) -> tuple[Gallery, list[Method], int, list[EnrolledPerson]]:
             from gaitviewer.recognition.gallery import Gallery
             from gaitviewer.recognition.methods import METHODS
 
@@ -62,7 +62,7 @@ class OpenGallery(QObject):
             methods = [Method(key, matcher.label, matcher.description) for key, matcher in METHODS.items()]
             return gallery, methods, gallery.revision(), gallery.people()
 
-        def take(result: tuple[Gallery, list[Method], int, list[Person]]) -> None:
+        def take(result: tuple[Gallery, list[Method], int, list[EnrolledPerson]]) -> None:
             self._stop_using()
             self.gallery, self.methods, self._revision, self.people = result
             self.opened.emit()
@@ -167,11 +167,11 @@ class OpenGallery(QObject):
         if gallery is None:
             return
 
-        def work(progress: Progress) -> tuple[_Result, int, Sequence[Person] | None]:
+        def work(progress: Progress) -> tuple[_Result, int, Sequence[EnrolledPerson] | None]:
             result, revision = change(gallery), gallery.revision()
             return result, revision, None if revision == known else gallery.people()
 
-        def take(outcome: tuple[_Result, int, Sequence[Person] | None]) -> None:
+        def take(outcome: tuple[_Result, int, Sequence[EnrolledPerson] | None]) -> None:
             result, revision, people = outcome
             if gallery is self.gallery and people is not None and revision != self._revision:
                 self._revision, self.people = revision, people

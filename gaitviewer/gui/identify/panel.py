@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QSettings, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QMenu, QStackedLayout, QVBoxLayout, QWidget
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.gui.actions import ActionSpec
 from gaitviewer.gui.compare.window import Choice, CompareWindow
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.identify.answer import AnswerView
-from gaitviewer.gui.identify.enrolling import Enrolling
+from gaitviewer.gui.identify.enroller import Enroller
 from gaitviewer.gui.identify.open_gallery import OpenGallery
 from gaitviewer.gui.identify.people import PeopleList
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.plots.walk_panel import tab_bar, when_slow
 from gaitviewer.gui.widgets import ElidedLabel, EmptyState, JobBar, button, icon_button
-from gaitviewer.progress import Progress
 
 if TYPE_CHECKING:
     from gaitviewer.recognition.identification import Identification
@@ -37,7 +37,7 @@ class IdentifyPanel(QWidget):
         super().__init__()
         self.document, self.runner = document, Runner(self)
         self.gallery = OpenGallery(document.settings, self)
-        self.enrolling = Enrolling(document, self.gallery, self)
+        self.enrolling = Enroller(document, self.gallery, self)
         self._probe: OpenClip | None = None  # the clip that was asked about; its answer follows every change
         self._asked: tuple[object, ...] = ()
         self._caught_up: OpenClip | None = None
@@ -194,7 +194,7 @@ class IdentifyPanel(QWidget):
         """
         clip = self.document.clip
         if clip and clip is not self._caught_up and clip.analysis and clip.settled and self.gallery.gallery:
-            from gaitviewer.corrections import NO_CORRECTIONS
+            from gaitviewer.corrections.entries import NO_CORRECTIONS
             from gaitviewer.storage.corrections_file import corrections_path
 
             self._caught_up = clip

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from gaitviewer.gui import theme
-from gaitviewer.gui.asking import ask_name, confirm
 from gaitviewer.gui.compare.walkers import image_of, paint_rounded
+from gaitviewer.gui.dialogs import ask_name, confirm
 from gaitviewer.gui.identify.open_gallery import OpenGallery
 from gaitviewer.gui.identify.rows import paint_row_ground, quick_list
 from gaitviewer.gui.jobs import Runner

@@ -14,8 +14,8 @@ from gaitviewer.gui.plots.walk_panel import WalkPanel
 from gaitviewer.gui.widgets import icon_button, label
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
     from gaitviewer.gui.measures.tables import Headline
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 # Each view's title and the function of `tables` that fills it.
 _VIEWS = {"Left and right": "by_side", "Joint angles": "angles", "Symmetry": "together", "Each stride": "by_stride"}

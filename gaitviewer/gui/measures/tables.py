@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gaitviewer.corrections import SIDES
+from gaitviewer.corrections.entries import SIDES
 from gaitviewer.gait.measures import Measures
 from gaitviewer.gait.quantities import Quantity
 from gaitviewer.gui.plots.table import Column, Tabulated

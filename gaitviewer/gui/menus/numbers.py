@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gaitviewer.gui.asking import dialog_with
+from gaitviewer.gui.dialogs import dialog_with
 from gaitviewer.gui.widgets import label
 
 

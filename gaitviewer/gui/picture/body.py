@@ -10,8 +10,8 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF, QTransform
 from gaitviewer.gui.theme import DARK, Colours, tinted
 
 if TYPE_CHECKING:
-    from gaitviewer.arrays import Floats
     from gaitviewer.biped.figure import Figure
+    from gaitviewer.common.arrays import Floats
 
 _FAR_LEG_OPACITY = 0.8
 

@@ -13,13 +13,13 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.picture.body import paint_figure
 from gaitviewer.gui.picture.feed import Feed
 from gaitviewer.gui.picture.layers import LAYERS, paint_caption, paint_ruler
-from gaitviewer.gui.picture.marking import Marking
-from gaitviewer.gui.picture.tools import Pinning, Tool
+from gaitviewer.gui.picture.mark_tool import MarkTool
+from gaitviewer.gui.picture.tools import PinTool, Tool
 from gaitviewer.gui.picture.viewport import Viewport
 from gaitviewer.gui.theme import DARK
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 MODEL = "Model"
 _OTHERS_OPACITY = 0.45
@@ -35,7 +35,7 @@ class Canvas(QWidget):
         self.document, self.feed, self.viewport = document, Feed(document, self), Viewport()
         self.layers = {MODEL}
         self.overlay_hidden = False
-        self.pinning = Pinning(document)
+        self.pinning = PinTool(document)
         self.tool: Tool = self.pinning
         self._shown: object = None  # the clip that the viewport was set for
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -122,7 +122,7 @@ class Canvas(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.overlay_hidden:
             return
-        frame, marking = self.feed.frame, isinstance(self.tool, Marking)
+        frame, marking = self.feed.frame, isinstance(self.tool, MarkTool)
         worked_on = self.tool.figure() if self.feed.is_current or marking else None
         for walk in self.walks_shown():
             for layer, (_, paint) in LAYERS.items():

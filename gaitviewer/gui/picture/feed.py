@@ -13,9 +13,9 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 
 if TYPE_CHECKING:
-    from gaitviewer.arrays import Pixels
+    from gaitviewer.common.arrays import Pixels
     from gaitviewer.gui.open_clip import OpenClip
-    from gaitviewer.video.browsing import Browser
+    from gaitviewer.video.browser import Browser
 
 _PREVIEWS_AFTER_MS = 400  # the first picture and the plots come first
 _SIZE_STEPS = 8  # pictures come in eighths of the full size, so that a small zoom decodes nothing again
@@ -137,7 +137,7 @@ class Feed(QObject):
 
 
 def _browse(clip: OpenClip) -> Browser:
-    from gaitviewer.video.browsing import Browser
+    from gaitviewer.video.browser import Browser
 
     return Browser(clip.path)
 

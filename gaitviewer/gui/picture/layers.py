@@ -11,7 +11,7 @@ from gaitviewer.gui.picture.body import polygon, round_pen
 from gaitviewer.gui.theme import DARK, tinted
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _MASK_OPACITY = 0.5
 _TRAIL_S = 1.5  # a little over a stride
@@ -36,9 +36,9 @@ def paint_silhouette(painter: QPainter, analysed: WalkAnalysis, frame: int, to_s
 
 
 def paint_edges(painter: QPainter, analysed: WalkAnalysis, frame: int, to_screen: QTransform) -> None:
-    from gaitviewer.sopf.edges import frame_edges
+    from gaitviewer.sopf.edges import find_frame_edges
 
-    edges = frame_edges(analysed.cleaned, frame - analysed.walk.first_frame, analysed.settings.preset)
+    edges = find_frame_edges(analysed.cleaned, frame - analysed.walk.first_frame, analysed.settings.preset)
     placing = _crop_to_picture(analysed, frame) * to_screen
     painter.setPen(round_pen(DARK.series[2], min(max(0.7 * placing.m22(), 1.5), 4)))
     painter.drawPoints(placing.map(polygon(edges.points)))

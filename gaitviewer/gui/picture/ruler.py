@@ -9,7 +9,7 @@ from gaitviewer.gui.picture.grips import Grip, Point
 from gaitviewer.gui.picture.tools import Offer, Tool
 
 
-class Ruling(Tool):
+class RulerTool(Tool):
     title = "Drawing the scale"
     advice = "Drag along something of known length that is as far away as the walker."
     cursor = Qt.CursorShape.CrossCursor
@@ -38,7 +38,7 @@ class Ruling(Tool):
         self.changed.emit()
 
     def finish(self) -> None:
-        from gaitviewer.corrections import ScaleLine
+        from gaitviewer.corrections.entries import ScaleLine
 
         if self._line and (length_m := self._ask_length_m()):
             line = ScaleLine(start=self._line[0], end=self._line[1], length_m=length_m)

@@ -15,7 +15,7 @@ from gaitviewer.gui.picture.grips import Grip, Point
 
 if TYPE_CHECKING:
     from gaitviewer.biped.figure import Figure
-    from gaitviewer.corrections import Corrections, Handle, Width
+    from gaitviewer.corrections.entries import Corrections, Handle, Width
 
 _SIZE = "size"  # the grip on the head, which makes the whole body larger or smaller
 _BODY = "whole_body"  # the grip in the middle of the trunk
@@ -129,7 +129,7 @@ class _Posing(Tool):
         raise NotImplementedError
 
 
-class Pinning(_Posing):
+class PinTool(_Posing):
     """The everyday tool: a dragged joint is pinned, and the limbs keep their lengths."""
 
     def __init__(self, document: Document) -> None:
@@ -162,7 +162,7 @@ class Pinning(_Posing):
         self._edit(f"Pin the {grip.name}", editing.pin, figure, [grip.key])
 
 
-class Shaping(_Posing):
+class ShapeTool(_Posing):
     title = "Shaping the body"
     advice = "Drag any handle. The whole walk is tracked again from this body."
 
@@ -233,6 +233,6 @@ def _covers(figure: Figure, point: Point) -> bool:
 
 
 def _joint_grips(figure: Figure) -> list[Grip]:
-    from gaitviewer.corrections import HANDLES
+    from gaitviewer.corrections.entries import HANDLES
 
     return [Grip(handle, figure.point(handle)) for handle in HANDLES]

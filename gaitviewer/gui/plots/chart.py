@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from gaitviewer.arrays import Floats
+    from gaitviewer.common.arrays import Floats
 
 Ink = str | int  # a field of `theme.Colours`, or a place in its `series`
 Range = tuple[float, float]

@@ -15,7 +15,7 @@ from gaitviewer.gui.plots.walk_panel import WalkPanel, load_plotter, tab_bar
 from gaitviewer.gui.widgets import icon_button
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 # Each tab's title, the function of `walk_charts` that fills it, and its tooltip.
 _TABS = (

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
 from gaitviewer.gui.plots import inks
 from gaitviewer.gui.plots.chart import Heatmap
 from gaitviewer.gui.theme import Colours

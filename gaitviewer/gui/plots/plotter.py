@@ -13,7 +13,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
-from gaitviewer.arrays import Floats
+from gaitviewer.common.arrays import Floats
 from gaitviewer.gui.plots import inks
 from gaitviewer.gui.plots.chart import Axis, Band, Bars, Chart, Layer, Line, Marks, Range
 from gaitviewer.gui.plots.heatmaps import SCALE_PX, paint_heatmap

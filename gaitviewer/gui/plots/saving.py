@@ -8,14 +8,14 @@ from PySide6.QtCore import QBuffer, QPointF, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.gui.asking import ask_file_to_save
+from gaitviewer.gui.dialogs import ask_file_to_save
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.plots import inks
 from gaitviewer.gui.plots.chart import Chart, legend_of
 from gaitviewer.gui.plots.titles import paint_title
 from gaitviewer.gui.theme import LIGHT
-from gaitviewer.progress import Progress
 
 _FORMATS = {".png": "PNG picture", ".svg": "SVG drawing"}
 _ONE, _SEVERAL, _MANY = QSizeF(600, 400), QSizeF(420, 300), QSizeF(130, 150)  # the room of each chart

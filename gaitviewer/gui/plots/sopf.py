@@ -15,8 +15,8 @@ from gaitviewer.gui.plots.walk_panel import WalkPanel, tab_bar
 from gaitviewer.gui.widgets import icon_button
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
     from gaitviewer.gui.plots.sopf_charts import Traced
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _PLANE, _TIME, _EIGEN = range(3)
 _TABS = {

@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from gaitviewer.analysis import WalkAnalysis
-from gaitviewer.arrays import Floats
-from gaitviewer.export.traces import space_of, trace_of
+from gaitviewer.common.arrays import Floats
+from gaitviewer.export.traces import compute_trace, learn_space
 from gaitviewer.gui.plots.chart import Axis, Chart, Heatmap, Line
 from gaitviewer.gui.plots.plotter import Placement
 from gaitviewer.gui.plots.walk_charts import time_axis, warnings
+from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.sopf.space import Space
 
 MOST_TRACED = 500  # frames of the trace drawn at once; more make a solid ring
@@ -34,12 +34,12 @@ class Traced:
 
     @classmethod
     def of(cls, walk: WalkAnalysis) -> Self:
-        space = space_of(walk)
-        return cls(walk, space, walk.distributions, trace_of(walk, space), float(space.mean.max()))
+        space = learn_space(walk)
+        return cls(walk, space, walk.distributions, compute_trace(walk, space), float(space.mean.max()))
 
     def stands_for(self, walk: WalkAnalysis) -> bool:
         """The trace comes from the silhouettes as the tracking cleaned them, so pins and events leave it as it is."""
-        return walk.tracked is self.walk.tracked and np.array_equal(walk.fit.excluded, self.walk.fit.excluded)
+        return walk.tracking is self.walk.tracking and np.array_equal(walk.fit.excluded, self.walk.fit.excluded)
 
     def traced_frames(self, index: int) -> slice:
         """The part of the trace that is drawn while this frame is shown."""

@@ -41,13 +41,15 @@ class Tabulated(NamedTuple):
 
 def copy_rows(columns: Sequence[Column], rows: Iterable[Sequence[str]]) -> None:
     """To the clipboard with tabs between cells. A name such as =1+1 stays text in a spreadsheet."""
-    from gaitviewer.export.files import cell
+    from gaitviewer.export.files import format_cell
 
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(cell(column.title.replace("\n", " ")) for column in columns)
+    writer.writerow(format_cell(column.title.replace("\n", " ")) for column in columns)
     for row in rows:
-        writer.writerow(value if column.numeric else cell(value) for column, value in zip(columns, row, strict=True))
+        writer.writerow(
+            value if column.numeric else format_cell(value) for column, value in zip(columns, row, strict=True)
+        )
     QApplication.clipboard().setText(text.getvalue())
 
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitviewer.analysis import WalkAnalysis
-from gaitviewer.arrays import Bools, Floats
 from gaitviewer.biped.fit import Fit
-from gaitviewer.corrections import SIDES, Side
-from gaitviewer.gait.signals import SIGNALS, signals
+from gaitviewer.common.arrays import Bools, Floats
+from gaitviewer.corrections.entries import SIDES, Side
+from gaitviewer.gait.signals import SIGNALS, compute_signals
 from gaitviewer.gait.strides import CYCLE_PCT, Curve
 from gaitviewer.gui.plots.chart import (
     Axis,
@@ -26,6 +25,7 @@ from gaitviewer.gui.plots.chart import (
     Stroke,
     Symbol,
 )
+from gaitviewer.pipeline.analysis import WalkAnalysis
 
 CYCLE_AXIS = Axis("Gait cycle from heel strike", "%", (0, 100), [(pct, f"{pct}%") for pct in range(0, 101, 20)])
 FLEXION_AXIS = Axis("Flexion", "°", least_span=20)
@@ -62,7 +62,7 @@ def elevation_charts(walk: WalkAnalysis, ghost: Fit | None) -> list[Chart]:
 
 def signal_charts(walk: WalkAnalysis, ghost: Fit | None) -> list[Chart]:
     def chart(column: int) -> Chart:
-        series = _Series(lambda fit: signals(fit)[:, column], "accent", "{:z.2f}")
+        series = _Series(lambda fit: compute_signals(fit)[:, column], "accent", "{:z.2f}")
         return _over_time(walk, ghost, SIGNALS[column].replace("_", " ").capitalize(), _SIGNAL_AXIS, [series])
 
     return [chart(column) for column in range(len(SIGNALS))]

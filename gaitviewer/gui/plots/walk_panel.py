@@ -11,13 +11,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QTabBar, QVBoxLayout, QWidget
 
+from gaitviewer.common.progress import Progress
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import EmptyState
-from gaitviewer.progress import Progress
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _PATIENCE_MS = 250  # an earlier result stays this long, so that a quick job causes no flicker
 

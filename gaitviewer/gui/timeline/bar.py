@@ -25,8 +25,8 @@ from gaitviewer.gui.picture.body import round_pen
 from gaitviewer.gui.timeline import lanes
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
     from gaitviewer.gait.events import Event
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _FEWEST_FRAMES = 20
 _ZOOM_A_NOTCH = 1.3

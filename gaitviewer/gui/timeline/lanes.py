@@ -17,9 +17,9 @@ from gaitviewer.gui.picture.grips import diamond
 from gaitviewer.gui.playback import stretches
 
 if TYPE_CHECKING:
-    from gaitviewer.analysis import WalkAnalysis
-    from gaitviewer.arrays import Floats
-    from gaitviewer.corrections import Side
+    from gaitviewer.common.arrays import Floats
+    from gaitviewer.corrections.entries import Side
+    from gaitviewer.pipeline.analysis import WalkAnalysis
 
 HEIGHT = 72
 LEFT, RIGHT = 22, 12  # margins

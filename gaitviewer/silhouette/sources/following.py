@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from gaitviewer.progress import Progress, part_of
+from gaitviewer.common.progress import Progress, scale_progress
 from gaitviewer.silhouette.framing import Framing
 from gaitviewer.silhouette.linking import LONGEST_GAP_S
 from gaitviewer.silhouette.network import AT_ONCE, Answer, Question, Square, person_network
@@ -37,7 +37,7 @@ class Following(Source):
         self._reached = 0
 
     def passes(self) -> Iterator[Pass]:
-        rough = list(self.survey.tracks(part_of(self.progress, 0, _SURVEY_SHARE)))
+        rough = list(self.survey.tracks(scale_progress(self.progress, 0, _SURVEY_SHARE)))
         if len(self.footage.stretches) > _FEW_STRETCHES:
             self.footage.forget()  # what is in memory is the end of the clip, and the work starts at its beginning
         for frame, square in self._seeds(rough):
@@ -143,7 +143,9 @@ class Following(Source):
 
     def _report(self, frame: int) -> None:
         self._reached = max(self._reached, frame)
-        part_of(self.progress, _SURVEY_SHARE, 1)(self._reached / len(self.footage), "Outlining with the person network")
+        scale_progress(self.progress, _SURVEY_SHARE, 1)(
+            self._reached / len(self.footage), "Outlining with the person network"
+        )
 
 
 def _start(found: Pass) -> int:

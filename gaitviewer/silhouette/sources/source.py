@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from gaitviewer.progress import Progress
+from gaitviewer.common.progress import Progress
 from gaitviewer.silhouette.framing import Framing
 from gaitviewer.silhouette.passes import Pass
 from gaitviewer.silhouette.sighting import Track

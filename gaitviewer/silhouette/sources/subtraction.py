@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaitviewer.arrays import Pixels
+from gaitviewer.common.arrays import Pixels
 from gaitviewer.silhouette.framing import Framing
 from gaitviewer.silhouette.matte import Crop, Matte
 from gaitviewer.silhouette.passes import FEWEST_FRAMES, Pass, on_the_spot, passes

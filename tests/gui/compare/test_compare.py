@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from gaitviewer import sample
 from gaitviewer.gui.compare.pair import in_step
 from gaitviewer.gui.compare.window import CompareWindow
+from gaitviewer.synthetic import sample
 
 
 def compared(desk):

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from gaitviewer import sample
 from gaitviewer.gui.experiments.window import ExperimentsWindow
+from gaitviewer.synthetic import sample
 from tests.gui.desk import button_named, copied
 
 GALLERY = [(clip, name, "gallery", "") for name, clips in list(sample.gallery_clips().items())[:3] for clip in clips]

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from gaitviewer import sample
 from gaitviewer.gui.identify.panel import IdentifyPanel
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.inputs import enroll_paths
+from gaitviewer.synthetic import sample
 from tests.gui.desk import desk, home  # noqa: F401
 
 

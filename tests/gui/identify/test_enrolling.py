@@ -5,8 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from gaitviewer import editing, sample
+from gaitviewer import editing
 from gaitviewer.recognition.gallery import Gallery
+from gaitviewer.synthetic import sample
 from gaitviewer.video import camera
 from tests.gui.desk import button_named
 

@@ -1,10 +1,10 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from gaitviewer import sample
 from gaitviewer.gui.compare.window import CompareWindow
 from gaitviewer.gui.identify.panel import IdentifyPanel
 from gaitviewer.recognition.gallery import Gallery
+from gaitviewer.synthetic import sample
 from tests.gui.desk import copied
 
 ENROLLED = sample.FOLDER / "gallery/Figure A/a_going_right.mp4"

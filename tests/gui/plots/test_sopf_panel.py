@@ -6,6 +6,7 @@ import pytest
 from gaitviewer import editing
 from gaitviewer.gui.plots.sopf import SopfPanel
 from gaitviewer.gui.plots.sopf_charts import Traced
+from tests.analyses import with_walk
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def test_a_frame_of_half_a_person_does_not_take_over_the_space(desk):
     whole = desk.open()
     masks, seen = whole.walk.masks.copy(), whole.walk.seen.copy()
     masks[30, 40:], seen[30] = 0, False
-    traced = Traced.of(replace(whole, walk=replace(whole.walk, masks=masks, seen=seen)))
+    traced = Traced.of(with_walk(whole, masks=masks, seen=seen))
     assert np.isnan(traced.trace[30]).all()
     assert traced.space.eigenvalues == pytest.approx(Traced.of(whole).space.eigenvalues, rel=0.1)
 

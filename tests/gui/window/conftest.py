@@ -8,11 +8,11 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
-from gaitviewer.analysis import analyze
+from gaitviewer.common.paths import cache_folder
 from gaitviewer.gui import app, jobs
 from gaitviewer.gui.main_window import MainWindow
-from gaitviewer.paths import cache_folder
-from gaitviewer.synthetic.footage import Scene
+from gaitviewer.pipeline.stages import analyze
+from gaitviewer.synthetic.scene import Scene
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = 240_000  # the first test of a run may have to wait for the kernels to compile

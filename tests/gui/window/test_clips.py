@@ -8,12 +8,12 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from gaitviewer import analysis
-from gaitviewer.corrections import NO_CORRECTIONS
+from gaitviewer.corrections.entries import NO_CORRECTIONS
+from gaitviewer.pipeline import stages
 from gaitviewer.storage import cache
 from gaitviewer.storage.corrections_file import corrections_path, load_corrections, save_corrections
-from gaitviewer.synthetic.footage import Scene
 from gaitviewer.synthetic.motion import Walker
+from gaitviewer.synthetic.scene import Scene
 
 NOBODY = Scene(Walker(end_s=0.01, middle=(50, 0)), seconds=1)
 
@@ -38,8 +38,8 @@ def stored(user):
 
 @pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older Qt has only this constructor
 def test_a_dropped_folder_is_analysed_once_listed_worst_first_and_reviewed(user, video, filmed, tmp_path, monkeypatch):
-    folder, calls, analyze = tmp_path / "study", [], analysis.analyze
-    monkeypatch.setattr(analysis, "analyze", lambda path, *rest: calls.append(path.name) or analyze(path, *rest))
+    folder, calls, analyze = tmp_path / "study", [], stages.analyze
+    monkeypatch.setattr(stages, "analyze", lambda path, *rest: calls.append(path.name) or analyze(path, *rest))
     (folder / "more").mkdir(parents=True)
     for name, source in (("a.mp4", video), ("b.mp4", video), ("more/empty.mp4", filmed(NOBODY)[0])):
         shutil.copy(source, folder / name)
@@ -59,14 +59,14 @@ def test_a_dropped_folder_is_analysed_once_listed_worst_first_and_reviewed(user,
 
 
 def test_the_picture_shows_during_the_analysis_which_can_be_cancelled_and_resumed(user, video, monkeypatch):
-    analyze, go_on = analysis.analyze, threading.Event()
+    analyze, go_on = stages.analyze, threading.Event()
 
     def held_up(path, settings, corrections, progress, on_walk):
         while not go_on.wait(0.01):
             progress(0.4, "Looking")
         return analyze(path, settings, corrections, progress, on_walk)
 
-    monkeypatch.setattr(analysis, "analyze", held_up)
+    monkeypatch.setattr(stages, "analyze", held_up)
     user.window.files.open_paths([video])
     user.wait(lambda: user.view.feed.image and user.window.status.bar.value() == 40)
     user.click("Cancel", user.window.status)

@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from gaitviewer.corrections import NO_CORRECTIONS
+from gaitviewer.corrections.entries import NO_CORRECTIONS
 from gaitviewer.gui.timeline.lanes import STANCE_TOPS
-from gaitviewer.synthetic.footage import Scene
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
+from gaitviewer.synthetic.scene import Scene
 
 LEFT = Qt.MouseButton.LeftButton
 

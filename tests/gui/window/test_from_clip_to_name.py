@@ -4,11 +4,11 @@ import shutil
 import numpy as np
 from PySide6.QtGui import QImage
 
-from gaitviewer import sample
-from gaitviewer.analysis import analyze
 from gaitviewer.gui import demo
-from gaitviewer.synthetic.footage import Scene
+from gaitviewer.pipeline.stages import analyze
+from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.motion import Walker
+from gaitviewer.synthetic.scene import Scene
 
 
 def plotted(user):

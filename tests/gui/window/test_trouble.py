@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QMessageBox
 from gaitviewer.gui import faults
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.silhouette import model_file
-from gaitviewer.synthetic.footage import Scene
 from gaitviewer.synthetic.motion import Walker
+from gaitviewer.synthetic.scene import Scene
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 

@@ -1,0 +1,166 @@
+"""What a pose costs: how badly it explains the picture, and how unlikely it is beforehand.
+
+The unit is one pixel wrongly covered or left bare.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from gaitviewer.biped.body import JOINT_COUNT, POSE_SIZE, past_limits
+from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH
+from gaitviewer.biped.fitting.outline import PART_COUNT, TABLE_OF_PART
+from gaitviewer.common.arrays import Array, Floats, Ints
+
+COST_UNIT = 100  # tables hold integers, in hundredths of the energy's unit
+_LIMIT_COST = 1500.0  # for each radian past a joint's limit: a wall with a slope that leads back
+
+
+class Evidence(NamedTuple):
+    """What the pictures of some frames say."""
+
+    covering: Array  # (n, band, table, column + 2) running sums along each band of what covering a pixel costs
+    contour: Array  # (n, band, column + 2) what it costs for an outline to pass through a pixel
+    contour_weights: Floats  # (part,)
+    areas: Floats  # (n,) of the silhouettes
+    area_weight: float
+    trust: Floats  # (n,) multiplies all of the above
+    views: Floats  # (n, 7)
+
+
+class Prior(NamedTuple):
+    """What is expected of the poses of the same frames."""
+
+    expected: Floats  # (n, POSE_SIZE)
+    spread: Floats  # (POSE_SIZE,) of a pose about the expected one
+    roughness: Floats  # (POSE_SIZE,) the usual second difference of that departure
+    targets: Floats  # (n, JOINT_COUNT, 2) where a hand or a network has put joints
+    pulls: Floats  # (n, JOINT_COUNT) cost of each pixel away from them
+
+
+class Canvas(NamedTuple):
+    """Working space for one body. Each part has two slots, so that a refused move is undone by switching back."""
+
+    joints: Floats
+    spans: Floats
+    bands: Ints
+    slots: Ints
+    corners: Floats
+    covered: Floats
+    covered_count: Ints
+    band_costs: Floats  # (slot, band, 2): cost and area
+
+
+PRIOR_WEIGHT = 8.0  # a departure of one spread costs about half of this
+_TARGET_SLACK_PX = 1.0  # within this a pull is a spring, beyond it a constant force
+
+
+@njit(nogil=True)
+def new_canvas() -> Canvas:
+    return Canvas(
+        np.zeros((JOINT_COUNT, 4)),
+        np.zeros((PART_COUNT, 2, BAND_COUNT, 2)),
+        np.zeros((PART_COUNT, 2, 2), np.int64),
+        np.zeros(PART_COUNT, np.int64),
+        np.zeros((8, 2)),
+        np.zeros((BAND_COUNT, PART_COUNT, 2)),
+        np.zeros(BAND_COUNT, np.uint64),
+        np.zeros((2, BAND_COUNT, 2)),
+    )
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def _between(table: Array, x: float) -> float:
+    column = np.uint32(np.int32(x))
+    before = np.float64(table[column])
+    return before + (x - np.int32(x)) * (table[column + np.uint32(1)] - before)
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def cost_bands(evidence: Evidence, frame: int, canvas: Canvas, first: int, end: int, costs: Floats) -> None:
+    """The cost and area of these bands. Each pixel counts once, for the nearest part that covers it."""
+    covered, counts = canvas.covered, canvas.covered_count
+    covering, contours = evidence.covering[frame], evidence.contour[frame]
+    for band in range(np.uint64(first), np.uint64(end)):
+        counts[band], costs[band, 0], costs[band, 1] = 0, 0.0, 0.0
+    for part in range(PART_COUNT):
+        slot, table = np.uint64(canvas.slots[part]), np.uint64(TABLE_OF_PART[part])
+        contour_weight, spans = evidence.contour_weights[part], canvas.spans[part, slot]
+        top, bottom = max(first, canvas.bands[part, slot, 0]), min(end, canvas.bands[part, slot, 1])
+        for band in range(np.uint64(top), np.uint64(bottom)):
+            left, right, sums = spans[band, 0], spans[band, 1], covering[band, table]
+            cost, area = _between(sums, right) - _between(sums, left), right - left
+            joined_left, joined_right, kept = left, right, np.uint64(0)
+            for nearer in range(counts[band]):
+                near_left, near_right = covered[band, nearer, 0], covered[band, nearer, 1]
+                hidden_left, hidden_right = max(left, near_left), min(right, near_right)
+                if hidden_left < hidden_right:
+                    cost -= _between(sums, hidden_right) - _between(sums, hidden_left)
+                    area -= hidden_right - hidden_left
+                    joined_left, joined_right = min(joined_left, near_left), max(joined_right, near_right)
+                else:
+                    covered[band, kept, 0], covered[band, kept, 1] = near_left, near_right
+                    kept += np.uint64(1)
+            covered[band, kept, 0], covered[band, kept, 1] = joined_left, joined_right
+            counts[band] = kept + np.uint64(1)
+            if contour_weight:
+                contour = contours[band]
+                cost += contour_weight * (joined_left == left) * _between(contour, left + 0.5)
+                cost += contour_weight * (joined_right == right) * _between(contour, right + 0.5)
+            costs[band, 0] += cost * BAND_DEPTH[band]
+            costs[band, 1] += area * BAND_DEPTH[band]
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def picture_energy(evidence: Evidence, frame: int, cost: float, area: float) -> float:
+    return evidence.trust[frame] * (cost / COST_UNIT + evidence.area_weight * (area - evidence.areas[frame]) ** 2)
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def _forgiving(ratio: float) -> float:
+    """Quadratic near 0 and linear beyond 1, so that what really is unusual can be paid for."""
+    return math.sqrt(1 + ratio * ratio) - 1
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def target_energy(prior: Prior, frame: int, joints: Floats) -> float:
+    energy = 0.0
+    for joint in range(JOINT_COUNT):
+        if prior.pulls[frame, joint]:
+            dx, dy = (
+                joints[joint, 0] - prior.targets[frame, joint, 0],
+                joints[joint, 1] - prior.targets[frame, joint, 1],
+            )
+            energy += prior.pulls[frame, joint] * (math.sqrt(_TARGET_SLACK_PX**2 + dx * dx + dy * dy) - 1)
+    return energy
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def smoothest_departure(prior: Prior, poses: Floats, frame: int, departure: Floats) -> float:
+    """Write the departure that makes the second differences least, and return how many times it counts in them."""
+    stiffness = 0.0
+    for value in range(POSE_SIZE):
+        departure[value] = 0.0
+    for middle in range(max(frame - 1, 1), min(frame + 2, len(poses) - 1)):
+        own = -2.0 if middle == frame else 1.0
+        stiffness += own * own
+        for other in range(middle - 1, middle + 2):
+            if other != frame:
+                weight = own * (-2.0 if other == middle else 1.0)
+                for value in range(POSE_SIZE):
+                    departure[value] -= weight * (poses[other, value] - prior.expected[other, value])
+    for value in range(POSE_SIZE):
+        departure[value] /= max(stiffness, 1.0)
+    return math.sqrt(stiffness)
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def pose_energy(prior: Prior, frame: int, pose: Floats, smoothest: Floats, stiffness: float) -> float:
+    energy = 0.0
+    for value in range(POSE_SIZE):
+        departure = pose[value] - prior.expected[frame, value]
+        energy += _forgiving(departure / prior.spread[value])
+        energy += _forgiving(stiffness * (departure - smoothest[value]) / prior.roughness[value])
+    return PRIOR_WEIGHT * energy + _LIMIT_COST * past_limits(pose)

@@ -1,0 +1,176 @@
+"""Turning a walk's masks and pictures into the tables that the energy reads."""
+
+from copy import copy
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+from numba import njit
+
+from gaitviewer.biped.fitting import outline
+from gaitviewer.biped.fitting.appearance import CANDIDATES, NO_COLOURS, part_colours
+from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH, BAND_Y, in_bands
+from gaitviewer.biped.fitting.energy import COST_UNIT, Evidence
+from gaitviewer.biped.fitting.sampler import paint
+from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
+from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDTH, HALF_STRIDE, Walk
+
+_COLOUR_WEIGHT = 0.7  # a pixel of quite the wrong colour against one of the right colour
+_INNER_EDGE_WEIGHT = 0.7
+_INNER_EDGE_LEVELS = 6.0  # a step of this many levels a pixel is half an edge
+_CONTOUR_SD_PX = 2.5
+_CONTOUR_WEIGHT = 0.8
+_AREA_WEIGHT = 2e-4
+_COST_PER_LEVEL = np.float32(2 * COST_UNIT / 255)
+_LEGS_REACH_PX = HALF_STRIDE * BODY_PX
+
+
+class Observations:
+    """Some frames of a walk in bands, decoded once for all the rounds of a fit."""
+
+    def __init__(self, walk: Walk, views: Floats, frames: slice, ceiling: float = 0.0) -> None:
+        """What is above the crop's row `ceiling` is treated as not filmed."""
+        self.walk = walk.section(walk.first_frame + frames.start, walk.first_frame + frames.stop - 1)
+        self.views = views[frames]
+        self.masks = np.array([in_bands(mask) for mask in self.walk.masks])
+        corners = self.walk.to_crop(np.array([[0, 0], walk.picture_size], float))
+        x, y = np.clip(np.sort(corners, axis=1), (0, ceiling), (CROP_WIDTH, CROP_HEIGHT)).transpose(2, 0, 1)
+        # What was filmed: first and end column, first and end band.
+        self.windows: Ints = np.hstack([np.round(x), np.searchsorted(BAND_Y, y)]).astype(np.int64)
+        around_legs = np.clip(x, CENTRE_X - _LEGS_REACH_PX, CENTRE_X + _LEGS_REACH_PX)
+        self.filmed = np.ptp(around_legs, axis=1) / (2 * _LEGS_REACH_PX)  # the part of the legs' usual room
+
+    def __len__(self) -> int:
+        return len(self.masks)
+
+    def within(self, reach: Pixels) -> Self:
+        """With the masks cut down to where `reach` is 1."""
+        cleaned = copy(self)
+        cleaned.masks = self.masks * reach
+        return cleaned
+
+    @cached_property
+    def pictures(self) -> Pixels:
+        """(n, colour, band, column); empty for ready-made silhouettes."""
+        pictures = np.zeros((len(self.walk.pictures or ()), 3, BAND_COUNT, CROP_WIDTH), np.uint8)
+        for planes, picture in zip(pictures, self.walk.pictures or (), strict=True):
+            cv2.split(in_bands(picture), list(planes))
+        return pictures
+
+    def colours(self, shape: Floats, poses: Floats, frames: Ints) -> Floats:
+        """The colours under these poses of these frames."""
+        if not len(self.pictures):
+            return NO_COLOURS
+        return part_colours(paint(self.views[frames], shape, poses), self.masks[frames], self.pictures[frames])
+
+    def evidence(self, colours: Floats, wholeness: Floats | float = 1.0) -> Evidence:
+        """For tracking: overlap and colour. Where a frame is not whole, a limb outside its silhouette costs less."""
+        wholeness = np.full(len(self), wholeness, np.float32)
+        covering = np.empty((len(self), BAND_COUNT, 2, CROP_WIDTH + 2), np.int16)
+        _sum_covering_costs(
+            self.masks, self.pictures, self.windows, wholeness, colours, CANDIDATES, _COLOUR_WEIGHT, covering
+        )
+        contour, unused = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int8), np.zeros(outline.PART_COUNT)
+        areas = self.masks.sum(axis=2, dtype=np.uint16) @ BAND_DEPTH / 255
+        return Evidence(covering, contour, unused, areas, 0.0, self.walk.seen.astype(float), self.views)
+
+    def final_evidence(self, colours: Floats, wholeness: Floats, cleanness: Floats) -> Evidence:
+        """Once it is known which leg is nearer and which frames are damaged."""
+        return self.with_near_leg(self.evidence(colours, wholeness))._replace(trust=cleanness * (1 + wholeness) / 2)
+
+    def with_near_leg(self, evidence: Evidence) -> Evidence:
+        """With the first leg's own edges, which show where it passes in front of the other."""
+        weights = np.zeros(outline.PART_COUNT)
+        weights[: outline.NEAR_FOOT] = _INNER_EDGE_WEIGHT if len(self.pictures) else 0
+        return evidence._replace(contour=self._inner_edges, contour_weights=weights)
+
+    @cached_property
+    def _inner_edges(self) -> Array:
+        edges = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int8)
+        _reward_inner_edges(self.pictures, self.masks, _INNER_EDGE_LEVELS, edges)
+        return edges
+
+    def contour_evidence(self) -> Evidence:
+        """For the double-stance fit: distance to the silhouette's contour, and area."""
+        evidence = self.evidence(NO_COLOURS)
+        for table, mask in zip(evidence.contour, (self.walk.masks > 127).view(np.uint8), strict=True):
+            distance = sum(cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (mask, 1 - mask))
+            cost = COST_UNIT * (1 - np.exp(-0.5 * (np.minimum(distance, 99) / _CONTOUR_SD_PX) ** 2))
+            table[:, 1:-1] = in_bands(cost)
+        weights = np.full(outline.PART_COUNT, _CONTOUR_WEIGHT)
+        return with_area(evidence._replace(contour_weights=weights, trust=np.ones(len(self))))
+
+
+def spread_frames(trust: Floats, count: int, turn: int = 0) -> Ints:
+    """Up to `count` of the better frames, scattered so that they fall at all phases. Each turn gives others."""
+    good = np.flatnonzero(trust >= 0.6 * trust.max())
+    golden = (np.arange(count) + turn * count) * (np.sqrt(5) - 1) / 2 % 1
+    return good if len(good) <= count else np.unique(good[(golden * len(good)).astype(np.int64)])
+
+
+def with_area(evidence: Evidence) -> Evidence:
+    """With the squared difference between the body's area and the silhouette's."""
+    return evidence._replace(area_weight=_AREA_WEIGHT)
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _sum_covering_costs(
+    masks: Pixels,
+    pictures: Pixels,
+    windows: Ints,
+    wholeness: Floats,
+    colours: Floats,
+    candidates: Array,
+    weight: float,
+    sums: Array,
+) -> None:
+    """Two tables for each band, the body's and the feet's. Each takes the best of the colours that can be there."""
+    columns = masks.shape[2]
+    costs, unlike = np.zeros(columns, np.int16), np.zeros(columns, np.float32)
+    for frame in range(len(masks)):
+        left, right, top, bottom = windows[frame]
+        for band in range(masks.shape[1]):
+            for table in range(2):
+                known = False
+                unlike[:] = 1
+                for kind in range(len(colours)):
+                    if candidates[band, table, kind] and colours[kind, 3]:
+                        known = True
+                        _least_geman_mcclure(pictures[frame], band, colours[kind], unlike)
+                colour_weight = np.float32(weight * COST_UNIT if known else 0)
+                for x in range(columns):
+                    overlap = np.float32(COST_UNIT) - np.float32(masks[frame, band, x]) * _COST_PER_LEVEL
+                    cost = overlap + colour_weight * (unlike[x] - np.float32(0.5))
+                    costs[x] = np.int16(min(cost, cost * wholeness[frame]))
+                # What was not filmed neither draws the body nor repels it.
+                costs[: left if top <= band < bottom else columns] = 0
+                costs[right:] = 0
+                row, total = sums[frame, band, table], 0
+                for x in range(columns):
+                    row[x] = total
+                    total += costs[x]
+                row[columns:] = total
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+def _least_geman_mcclure(picture: Pixels, band: int, colour: Floats, least: Floats) -> None:
+    red, green, blue, scale = np.float32(colour[0]), np.float32(colour[1]), np.float32(colour[2]), np.float32(colour[3])
+    for x in range(len(least)):
+        dr, dg, db = picture[0, band, x] - red, picture[1, band, x] - green, picture[2, band, x] - blue
+        residual = np.float32(dr * dr + dg * dg + db * db)
+        least[x] = min(least[x], residual / (scale * scale + residual))
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _reward_inner_edges(pictures: Pixels, masks: Pixels, levels: float, edges: Array) -> None:
+    half_edge = np.float32(12 * levels**2)  # summed over three colours, across two pixels
+    for frame in range(len(pictures)):
+        for band in range(masks.shape[1]):
+            for x in range(masks.shape[2] - 2):
+                slope = np.float32(0)
+                for plane in range(3):
+                    step = np.float32(pictures[frame, plane, band, x + 2]) - np.float32(pictures[frame, plane, band, x])
+                    slope += step * step
+                inside = np.float32(masks[frame, band, x + 1] > 0)
+                edges[frame, band, x + 2] = np.int8(np.float32(-COST_UNIT) * inside * slope / (slope + half_edge))

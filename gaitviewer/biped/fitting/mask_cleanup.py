@@ -1,0 +1,39 @@
+"""Taking out of a silhouette what is too far from the fitted body to be the person: shadows and the like."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from gaitviewer.biped.fitting.bands import BAND_DEPTH, BAND_Y
+from gaitviewer.biped.fitting.sampler import paint
+from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, Walk
+
+_KNEE_BAND = int(np.searchsorted(BAND_Y, GROUND_Y - 0.25 * BODY_PX))
+# In columns and bands. Arms, coats and bags reach far from the trunk; trousers and shoes stay near the legs.
+_ABOVE_KNEES = cv2.getStructuringElement(cv2.MORPH_RECT, (2 * round(0.3 * BODY_PX) + 1, 9))
+_BELOW_KNEES = cv2.getStructuringElement(cv2.MORPH_RECT, (2 * round(0.08 * BODY_PX) + 1, 7))
+
+
+def within_reach(views: Floats, shape: Floats, poses: Floats) -> Pixels:
+    """(n, band, column): 1 where something that belongs to this body can be."""
+    reach = paint(views, shape, poses)
+    for frame in reach:
+        np.minimum(frame, 1, out=frame)
+        upper, lower = cv2.dilate(frame, _ABOVE_KNEES), cv2.dilate(frame, _BELOW_KNEES)
+        frame[:_KNEE_BAND], frame[_KNEE_BAND:] = upper[:_KNEE_BAND], lower[_KNEE_BAND:]
+    return reach
+
+
+def clean_masks(walk: Walk, views: Floats, shape: Floats, poses: Floats) -> Walk:
+    """The network's masks and the user's own hold no shadows, and stay as they are."""
+    if not needs_cleaning(walk):
+        return walk
+    masks = np.repeat(within_reach(views, shape, poses), BAND_DEPTH.astype(int), axis=1)
+    masks *= walk.masks
+    return replace(walk, masks=masks)
+
+
+def needs_cleaning(walk: Walk) -> bool:
+    return walk.source == "background"

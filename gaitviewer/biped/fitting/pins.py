@@ -1,0 +1,143 @@
+"""Refitting the neighbourhood of joints that the user has pinned. Frames beyond it stay exactly as they were."""
+
+from collections.abc import Mapping, Set
+
+import numpy as np
+
+from gaitviewer.biped import body
+from gaitviewer.biped.fit import DOUBTFUL
+from gaitviewer.biped.fitting.cycle import frames_per_cycle
+from gaitviewer.biped.fitting.energy import Prior
+from gaitviewer.biped.fitting.likelihood import Observations
+from gaitviewer.biped.fitting.priors import Held, cyclic_prior, hold
+from gaitviewer.biped.fitting.sampler import sample_poses, skeletons
+from gaitviewer.biped.fitting.tracker import settled
+from gaitviewer.biped.fitting.tracking import Tracking
+from gaitviewer.biped.projection import FORWARD
+from gaitviewer.common.arrays import Floats
+
+_REACH_CYCLES = 0.2
+_LONGEST_REACH_CYCLES = 1 / 3  # through frames that are doubtful
+_POSING = np.column_stack([np.geomspace(60, 0.1, 12), np.geomspace(5, 0.1, 12)])
+_SEATING = np.column_stack([np.geomspace(0.5, 0.1, 4), np.geomspace(0.7, 0.2, 4)])
+_REFITTING = np.column_stack([np.geomspace(3, 1, 5), np.geomspace(1.5, 1, 5)])
+_POSE_FALLOFF = 1.5  # what a pin says of the pose holds for fewer frames than are refitted
+_UNTOUCHED_PULL = 15.0
+_HIP_GIVES_PX = 0.5  # a limb turns to a pin before the body moves to it
+_PICTURE_AT_PIN = 0.3  # the user has just said that the picture misleads here
+
+_LEGS = (body.NEAR_LEG, body.FAR_LEG)
+_LINKS = [
+    (body.HIP, body.NECK),
+    *((body.HIP, leg + body.KNEE) for leg in _LEGS),
+    *((leg + body.KNEE, leg + body.ANKLE) for leg in _LEGS),
+]
+# What goes along when a pinned joint is put exactly in its place.
+_CARRIED = {
+    body.HIP: [body.NEAR_LEG, body.FAR_LEG],
+    body.NECK: [body.HEAD],
+    **{leg + body.ANKLE: [leg + body.HEEL, leg + body.TOE] for leg in _LEGS},
+}
+
+
+def refit_around(tracked: Tracking, held: Mapping[int, Held], pinned: Set[int]) -> tuple[Floats, Floats]:
+    """Skeletons and confidence for the whole walk. Frames that are held but not pinned were tracked that way."""
+    poses, confidence = tracked.poses.copy(), tracked.confidence.copy()
+    rows = sorted(held)
+    influence = _influences(tracked, rows)
+    pins = [row in pinned for row in rows]
+    reached = np.concatenate([[False], influence[pins].any(axis=0), [False]])
+    for first, end in np.flatnonzero(np.diff(reached)).reshape(-1, 2):
+        inside = [index for index, row in enumerate(rows) if first <= row < end]
+        poses[first:end] = _refitted(tracked, first, end, {rows[i]: held[rows[i]] for i in inside}, influence[inside])
+    joints = skeletons(tracked.views, tracked.shape, poses)
+    if rows:
+        _meet_exactly(joints, tracked.views, {row: held[row] for row in rows}, influence)
+        confidence += (1 - confidence) * influence.max(axis=0)
+    return joints, confidence
+
+
+def _influences(tracked: Tracking, rows: list[int]) -> Floats:
+    """(pin, frame): 1 at the pin, falling smoothly to 0 at the ends of its reach."""
+    cycle, frames = frames_per_cycle(tracked.phase), np.arange(len(tracked.poses))
+    sound = np.flatnonzero(tracked.confidence >= DOUBTFUL)
+    influence = np.zeros((len(rows), len(frames)))
+    for weights, row in zip(influence, rows, strict=True):
+        to_sound = row - sound[sound <= row].max(initial=-1), sound[sound >= row].min(initial=len(frames)) - row
+        back, on = np.clip(np.add(to_sound, _REACH_CYCLES * cycle), 2, max(_LONGEST_REACH_CYCLES * cycle, 2))
+        distance = np.where(frames < row, (row - frames) / back, (frames - row) / on)
+        weights[distance < 1] = np.cos(np.pi / 2 * distance[distance < 1]) ** 2
+    return influence
+
+
+def _shared(influence: Floats, rows: list[int]) -> Floats:
+    """Weights for blending what each pin asks, such that at a pin only that pin counts."""
+    closeness = influence / (np.abs(np.arange(influence.shape[1]) - np.array(rows)[:, None]) + 1e-6) ** 2
+    return influence * closeness / (closeness.sum(axis=0) + 1e-300)
+
+
+def _refitted(tracked: Tracking, first: int, end: int, held: Mapping[int, Held], influence: Floats) -> Floats:
+    # Two frames on each side, which do not move, make the join smooth.
+    frames = slice(max(first - 2, 0), min(end + 2, len(tracked.poses)))
+    footage, rows = Observations(tracked.walk, tracked.views, frames), [row - frames.start for row in held]
+    nearness = influence[:, frames].max(axis=0)
+    cleanness = tracked.cleanness[frames] * (1 - (1 - _PICTURE_AT_PIN) * nearness)
+    evidence = footage.final_evidence(tracked.colours, tracked.wholeness[frames], cleanness)
+    # Doubtful frames start again from the walker's own cycle; the others from where they are.
+    doubt = np.clip(1 - tracked.confidence[frames] / DOUBTFUL / 1.5, 0, 1) * np.minimum(3 * nearness, 1)
+    poses = tracked.poses[frames] + doubt[:, None] * (tracked.expected[frames] - tracked.poses[frames])
+
+    cycle = frames_per_cycle(tracked.phase)
+    alone = cyclic_prior(poses.copy(), cycle)._replace(roughness=np.full(body.POSE_SIZE, 1e6))
+    alone.spread[[body.X, body.Y]] = _HIP_GIVES_PX
+    for row, joints in zip(rows, held.values(), strict=True):
+        hold(alone, row, _within_reach(joints, skeletons(evidence.views[[row]], tracked.shape, poses[[row]])[0, :, :2]))
+    _keep_untouched_legs(alone, tracked, frames, held)
+    # The pins are reached blind, so that what follows a dragged joint is what the user saw follow it.
+    posed, blind = poses.copy(), evidence._replace(trust=np.zeros(len(poses)))
+    for row in rows:
+        sample_poses(blind, alone, tracked.shape, posed, np.array([row]), _POSING, 12, frames.start + row)
+        sample_poses(evidence, alone, tracked.shape, posed, np.array([row]), _SEATING, 12, frames.start + row)
+    poses += _shared(influence[:, frames] ** _POSE_FALLOFF, rows).T @ (posed - poses)[rows]
+
+    prior = cyclic_prior(poses.copy(), cycle)
+    _keep_untouched_legs(prior, tracked, frames, held)
+    free = np.setdiff1d(np.arange(first, end) - frames.start, rows)
+    sample_poses(evidence, prior, tracked.shape, poses, free, _REFITTING, 3, first)
+    poses = settled(evidence, prior, tracked.shape, poses, free, tracked.phase)
+    return poses[first - frames.start : end - frames.start]
+
+
+def _keep_untouched_legs(prior: Prior, tracked: Tracking, frames: slice, held: Mapping[int, Held]) -> None:
+    """Or one that was well fitted would hurry to cover what the dragged leg has left bare."""
+    before = skeletons(tracked.views[frames], tracked.shape, tracked.poses[frames])
+    for leg in _LEGS:
+        joints = [leg + body.KNEE, leg + body.ANKLE]
+        if not any(joint in points for points in held.values() for joint in joints):
+            prior.targets[:, joints] = before[:, joints, :2]
+            prior.pulls[:, joints] = _UNTOUCHED_PULL * tracked.confidence[frames, None] ** 2
+
+
+def _within_reach(held: Held, joints: Floats) -> Held:
+    """The pinned links in their directions but with the body's lengths, or a leg pinned too short would buckle."""
+    moved = dict(held)
+    for upper, lower in _LINKS:
+        if upper in held and lower in held:
+            link = held[lower] - held[upper]
+            moved[lower] = moved[upper] + link * np.linalg.norm(joints[lower] - joints[upper]) / (
+                np.linalg.norm(link) + 1e-9
+            )
+    shift = np.mean([held[joint] - moved[joint] for joint in held], axis=0)
+    return {joint: point + shift for joint, point in moved.items()}
+
+
+def _meet_exactly(joints: Floats, views: Floats, held: Mapping[int, Held], influence: Floats) -> None:
+    """Limbs of fixed length can only come close to a pin, so the last fraction stretches them."""
+    gaps = np.zeros((len(held), body.JOINT_COUNT, 2))
+    for gap, (row, points) in zip(gaps, held.items(), strict=True):
+        for joint, point in points.items():
+            gap[[joint, *_CARRIED.get(joint, [])]] = point - joints[row, joint, :2]
+    shifts = np.tensordot(_shared(influence, list(held)).T, gaps, axes=1)
+    joints[..., :2] += shifts
+    joints[..., 2] += shifts[..., 0] / views[:, [FORWARD]]
+    joints[..., 3] += shifts[..., 1]

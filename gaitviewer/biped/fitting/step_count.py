@@ -1,0 +1,93 @@
+"""Counting steps with the body. The search counts them by the legs' spread, which a hidden leg upsets."""
+
+from dataclasses import replace
+
+import numpy as np
+from numba import njit
+from scipy.ndimage import median_filter
+
+from gaitviewer.biped.fitting.appearance import NO_COLOURS
+from gaitviewer.biped.fitting.cycle import frames_per_cycle, local_mean
+from gaitviewer.biped.fitting.facing import goes_backwards, reverse_time
+from gaitviewer.biped.fitting.likelihood import Observations
+from gaitviewer.biped.fitting.priors import flat_prior
+from gaitviewer.biped.fitting.sampler import energies
+from gaitviewer.biped.fitting.sides import FLAT_SHAPE
+from gaitviewer.biped.fitting.start import Start, rough_start
+from gaitviewer.biped.projection import views_of
+from gaitviewer.common.arrays import Floats
+from gaitviewer.silhouette.walk import Walk
+
+_TRIED_PHASES, _PATH_PHASES = 12, 96  # in a step
+_PACES = np.geomspace(0.7, 1.4, 11)  # against the pace that the search found
+_CHUNK_FRAMES = 256
+_HALF_TRUSTED = 70.0  # pixels more than usual that even the best phase leaves unexplained
+_IRREGULARITY = 0.06  # steps by which one step's time may stray, for the price of one pixel in each of its frames
+_MISCOUNT_STEPS = 0.15  # less than this the fit mends by itself
+
+
+def recount_steps(walk: Walk) -> Walk:
+    if goes_backwards(walk):
+        return reverse_time(recount_steps(reverse_time(walk)))
+    for _ in range(2):  # a wrong count can also have named the gait wrongly
+        phase = _step_phase(walk)
+        if np.abs(phase - walk.step_phase).max() < _MISCOUNT_STEPS:
+            break
+        walk = replace(walk, step_phase=phase)
+    return walk
+
+
+def _step_phase(walk: Walk) -> Floats:
+    start = rough_start(walk, FLAT_SHAPE)[0]
+    costs = _phase_costs(walk, start)
+    step_frames = frames_per_cycle(walk.step_phase)
+    usual = median_filter(np.diff(walk.step_phase), 2 * round(2 * step_frames) + 1, mode="reflect")
+    stiffness = (step_frames / _IRREGULARITY / _PATH_PHASES) ** 2
+    _, path = min((_best_path(costs, _PATH_PHASES * pace * usual, stiffness) for pace in _PACES), key=lambda p: p[0])
+    steady = np.linspace(0, np.ptp(path), len(path))
+    phase = (steady + local_mean(path - steady, np.ones(len(path)), 0.25 * step_frames)) / _PATH_PHASES
+    # Whole steps count for nothing, and what is common to all frames is the start's own error.
+    offset = np.angle(np.mean(np.exp(2j * np.pi * (walk.step_phase - phase)))) / (2 * np.pi)
+    return phase + offset * (abs(offset) < _MISCOUNT_STEPS) + np.round(walk.step_phase[0] - phase[0] - offset)
+
+
+def _phase_costs(walk: Walk, start: Start) -> Floats:
+    """(frame, _PATH_PHASES): how much worse than the best each phase explains the frame, as far as it is trusted."""
+    tried, views = np.arange(_TRIED_PHASES) / _TRIED_PHASES, views_of(walk)
+    poses, parts = start.poses(tried / 2 + start.lag, FLAT_SHAPE), []
+    for first in range(0, len(walk), _CHUNK_FRAMES):
+        footage = Observations(replace(walk, pictures=None), views, slice(first, min(first + _CHUNK_FRAMES, len(walk))))
+        frames, evidence = np.repeat(np.arange(len(footage)), _TRIED_PHASES), footage.evidence(NO_COLOURS)
+        parts.append(
+            energies(evidence, flat_prior(len(footage)), FLAT_SHAPE, np.tile(poses, (len(footage), 1)), frames)
+        )
+    costs = np.concatenate(parts).reshape(len(walk), _TRIED_PHASES)
+    least = costs.min(axis=1, keepdims=True)
+    trust = 1 / (1 + (np.maximum(least - np.median(least), 0) / _HALF_TRUSTED) ** 4)
+    between = np.array(
+        [np.interp(np.arange(_PATH_PHASES) / _PATH_PHASES, tried, one, period=1) for one in np.eye(_TRIED_PHASES)]
+    )
+    return trust * (costs - least) @ between
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _best_path(costs: Floats, advances: Floats, stiffness: float) -> tuple[float, Floats]:
+    """Viterbi's search round the circle of phases, for the path that best keeps to the expected advances."""
+    frames, count = costs.shape
+    taken, totals = np.zeros((frames, count), np.int16), costs[0].copy()
+    owed = 0.0
+    for frame in range(1, frames):
+        owed += advances[frame - 1]
+        usual, best = int(owed + 0.5), np.full(count, 1e30)
+        owed -= usual
+        for advance in range(usual // 2, usual + usual // 2 + 2):
+            price = stiffness * (advance - usual) ** 2
+            for phase in range(count):
+                total = totals[(phase - advance) % count] + price
+                if total < best[phase]:
+                    best[phase], taken[frame, phase] = total, advance
+        totals = best + costs[frame]
+    path = np.full(frames, float(np.argmin(totals)))
+    for frame in range(frames - 1, 0, -1):
+        path[frame - 1] = path[frame] - taken[frame, int(path[frame]) % count]
+    return totals.min(), path

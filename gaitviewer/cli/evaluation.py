@@ -1,0 +1,99 @@
+"""`gaitviewer evaluate`: an identification experiment."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from gaitviewer.cli.options import AsJson, Fps, NoCache, PresetName, Silhouettes, chosen, require_writable
+from gaitviewer.cli.recognition import METHOD_HELP
+from gaitviewer.cli.terminal import FAILED, checking_the_call, progress_bar, show, show_json, show_table, tell
+from gaitviewer.settings import Settings
+
+if TYPE_CHECKING:
+    from gaitviewer.recognition.evaluation.results import Evaluation
+
+_STUDY_HELP = "The papers' own studies: anova, single-frame, gallery-size, resolution, cycle-split, or all."
+
+
+def evaluate(
+    manifest: Annotated[
+        Path,
+        Argument(
+            metavar="MANIFEST",
+            readable=False,
+            help="A CSV of path, person and role; or a folder laid out as CASIA A, B or C, OpenGait or KTH.",
+        ),
+    ],
+    method: Annotated[list[str] | None, Option(metavar="M", help=f"{METHOD_HELP}; several, or all.")] = None,
+    as_json: AsJson = False,
+    study: Annotated[list[str] | None, Option(metavar="NAME", help=_STUDY_HELP)] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="Save figures and scores here.")] = None,
+    fps: Fps = None,
+    silhouettes: Silhouettes = "auto",
+    preset: PresetName = "default",
+    no_cache: NoCache = False,
+) -> None:
+    """Score identification on a data set."""
+    from gaitviewer.recognition.evaluation import experiment
+    from gaitviewer.recognition.evaluation.studies import STUDIES, get_study
+    from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, get_matcher
+
+    methods, studies = chosen(method, METHODS) or [DEFAULT_METHOD], chosen(study, STUDIES)
+    with checking_the_call():
+        settings = Settings(preset, silhouettes, fps, use_cache=not no_cache)
+        for name in methods:
+            get_matcher(name)
+        for name in studies:
+            get_study(name)
+    if out:
+        require_writable(out)
+    with progress_bar() as progress:
+        results = experiment.evaluate(manifest, methods, settings, studies, progress)
+    for message in (*results.notes, *results.errors):
+        tell(message)
+    if as_json:
+        show_json(results.to_json())
+    else:
+        _show_rates(results)
+        _show_studies(results)
+    if out:
+        from gaitviewer.export.experiment import save_experiment
+
+        tell(f"Saved {len(save_experiment(results, out))} files in {out}.")
+    if results.errors:
+        raise Exit(FAILED)
+
+
+def _percent(fraction: float | None) -> str:
+    return "" if fraction is None else f"{100 * fraction:.1f}"
+
+
+def _show_rates(results: "Evaluation") -> None:
+    rows = []
+    for name, result in results.methods.items():
+        overall = {"all": result.overall} if len(result.conditions) > 1 else {}
+        for condition, metrics in (*result.conditions.items(), *overall.items()):
+            interval = "-".join(map(_percent, metrics.rank1_interval or ()))
+            rates = map(_percent, (metrics.eer, metrics.matched_rightly, metrics.strangers_accepted))
+            rows.append((name, condition, str(metrics.probes), _percent(metrics.rank1), interval, *rates))
+    columns = (
+        "Method",
+        "Condition",
+        "Probes",
+        "Rank-1 %",
+        "95% interval",
+        "EER %",
+        "Named rightly %",
+        "Strangers named %",
+    )
+    show_table(columns, rows, names=2)
+
+
+def _show_studies(results: "Evaluation") -> None:
+    for study in results.studies.values():
+        show(f"\n{study.title}. {study.note}")
+        rows = (
+            [f"{v:.3g}" if isinstance(v, float) else "" if v is None else str(v) for v in row] for row in study.rows
+        )
+        show_table(study.columns, rows)

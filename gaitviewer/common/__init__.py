@@ -1,0 +1,1 @@
+"""Array types, folders, progress reports and regressions that every package may use."""

@@ -1,0 +1,55 @@
+"""Local regression, which stays unbiased to the ends of a walk and across gaps in it."""
+
+import numpy as np
+from numba import njit
+
+from gaitviewer.common.arrays import Floats
+
+_KNOTS_PER_SIGMA = 3
+_REWEIGHTINGS = 3
+_RIDGE = 1e-13  # keeps a window with too few frames solvable
+
+
+def fit_locally(times_s: Floats, design: Floats, values: Floats, weights: Floats, sigma_s: float) -> Floats:
+    """Least-squares coefficients (n, k) of `design` (n, k) under a Gaussian window around each time."""
+    count = int(np.clip((times_s[-1] - times_s[0]) / sigma_s * _KNOTS_PER_SIGMA + 2, 2, len(times_s)))
+    knots = np.linspace(times_s[0], times_s[-1], count)
+    usable = times_s[weights > 0]
+    # In a gap or past the last usable frame, the window widens until it reaches some.
+    after = np.searchsorted(usable, knots).clip(0, len(usable) - 1)
+    nearest_s = np.minimum(np.abs(usable[after] - knots), np.abs(usable[(after - 1).clip(0)] - knots))
+    normal = _normal_equations(times_s, np.column_stack([design, values]), weights, knots, sigma_s + 0.7 * nearest_s)
+    solved = np.linalg.solve(normal[..., :-1], normal[..., -1:])[..., 0]
+    return np.column_stack([np.interp(times_s, knots, column) for column in solved.T])
+
+
+@njit(cache=True, nogil=True)
+def _normal_equations(times_s: Floats, rows: Floats, weights: Floats, knots: Floats, widths: Floats) -> Floats:
+    """One system for each knot, (k, k + 1). The last column of `rows` holds the values."""
+    terms = rows.shape[1] - 1
+    normal = np.zeros((len(knots), terms, terms + 1))
+    for index in range(len(knots)):
+        knot, width = knots[index], widths[index]
+        for row in range(np.searchsorted(times_s, knot - 4 * width), np.searchsorted(times_s, knot + 4 * width)):
+            weight = weights[row] * np.exp(-0.5 * ((times_s[row] - knot) / width) ** 2)
+            for i in range(terms):
+                for j in range(terms + 1):
+                    normal[index, i, j] += weight * rows[row, i] * rows[row, j]
+        for i in range(terms):
+            normal[index, i, i] += _RIDGE * (normal[index, i, i] + normal[index, 0, 0]) + 1e-100
+    return normal
+
+
+def fit_local_line(
+    times_s: Floats, values: Floats, weights: Floats, sigma_s: float, along: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """Value and slope of a line through the nearby values, against time or `along`, that ignores outliers."""
+    along = times_s if along is None else along
+    design = np.column_stack([np.ones(len(values)), along - along.mean()])
+    trust = weights
+    for _ in range(_REWEIGHTINGS):
+        line = fit_locally(times_s, design, values, trust, sigma_s)
+        fitted = (line * design).sum(axis=1)
+        misses = np.abs(values - fitted)
+        trust = weights / (1 + (misses / (3 * np.median(misses[weights > 0]) + 1e-9)) ** 2) ** 2
+    return fitted, line[:, 1]

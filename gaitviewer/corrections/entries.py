@@ -1,0 +1,142 @@
+"""What a person has said about a clip: an input to the fit, never overwritten by it.
+
+Everything is in picture pixels and frame numbers, so that it outlives settings and algorithms.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
+
+Side = Literal["left", "right"]
+Direction = Literal["left", "right"]
+EventKind = Literal["heel_strike", "toe_off"]
+Handle = Literal["hip", "neck", "left_knee", "left_ankle", "right_knee", "right_ankle"]
+Width = Literal["trunk_top", "trunk_bottom", "thigh_top", "thigh_bottom", "shank_top", "shank_bottom"]
+
+HANDLES: tuple[Handle, ...] = ("hip", "neck", "left_knee", "left_ankle", "right_knee", "right_ankle")
+WIDTHS: tuple[Width, ...] = ("trunk_top", "trunk_bottom", "thigh_top", "thigh_bottom", "shank_top", "shank_bottom")
+SIDES: tuple[Side, Side] = ("left", "right")
+
+Coordinate = Annotated[float, Field(ge=-100_000, le=100_000)]
+Length = Annotated[float, Field(gt=0, le=100_000)]
+Frame = Annotated[int, Field(ge=0, le=100_000_000)]
+Point = tuple[Coordinate, Coordinate]
+
+
+def other_side(side: Side) -> Side:
+    return "right" if side == "left" else "left"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def changed(self, **fields: object) -> Self:
+        """A checked copy with other values."""
+        return self.model_validate(dict(self) | fields)
+
+
+class PlacedCorrection(_Record):
+    """A correction to one walk: that of the person whose middle is `at` this place in this `frame`."""
+
+    frame: Frame
+    at: Point
+
+
+class DrawnBody(PlacedCorrection):
+    """The whole body in one frame. It sets the shape for the walk."""
+
+    joints: dict[Handle, Point]
+    widths_px: dict[Width, Length]
+
+    @field_validator("joints", "widths_px")
+    @classmethod
+    def _complete(cls, values: dict) -> dict:
+        if len(values) != len(HANDLES):
+            raise ValueError("a stance gives all six joints and all six widths")
+        return values
+
+
+class Pin(PlacedCorrection):
+    """Joints that the fit must pass through in this frame."""
+
+    joints: dict[Handle, Point] = Field(min_length=1)
+
+
+class LeadingLeg(PlacedCorrection):
+    """Which leg is in front in this frame. It names the legs from `from_frame` on, or in the whole walk."""
+
+    side: Side
+    from_frame: Frame | None = None
+
+
+class Exclusion(PlacedCorrection):
+    """Frames from `frame` to `last_frame` that stay on screen but count in no measure or signature."""
+
+    last_frame: Frame
+
+
+class Cut(PlacedCorrection):
+    """Frames taken out of a walk, which trims or deletes it. An empty range splits it."""
+
+    first_frame: Frame
+    last_frame: Frame
+
+
+class MarkedWalk(PlacedCorrection):
+    """A walk that was missed, to be followed from this place."""
+
+    height_px: Length
+    direction: Direction
+    first_frame: Frame | None = None
+    last_frame: Frame | None = None
+
+
+class EventEdit(PlacedCorrection):
+    """A heel strike or toe-off added or removed at `moment`, a fractional frame number. A move is one of each."""
+
+    action: Literal["add", "remove"]
+    side: Side
+    event: EventKind
+    moment: float = Field(ge=0)
+
+
+class ScaleLine(_Record):
+    """A line of known length at the walker's distance."""
+
+    start: Point
+    end: Point
+    length_m: float = Field(gt=0, le=1000)
+
+
+_PLACED_FIELDS = ("stances", "pins", "leading_legs", "exclusions", "cuts", "marked_walks", "events")
+
+
+class Corrections(_Record):
+    """Immutable, so that undo keeps earlier values and a background fit can read them safely."""
+
+    stances: tuple[DrawnBody, ...] = ()
+    pins: tuple[Pin, ...] = ()
+    leading_legs: tuple[LeadingLeg, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    cuts: tuple[Cut, ...] = ()
+    marked_walks: tuple[MarkedWalk, ...] = ()
+    events: tuple[EventEdit, ...] = ()
+    fps: float | None = Field(default=None, ge=FRAME_RATES[0], le=FRAME_RATES[1])
+    height_m: float | None = Field(default=None, ge=HEIGHTS_M[0], le=HEIGHTS_M[1])
+    scale_line: ScaleLine | None = None
+    empty_scene: str | None = None  # a picture's path, relative to the clip's folder
+    reviewed: bool = False
+
+    def placed(self) -> Iterator[PlacedCorrection]:
+        for name in _PLACED_FIELDS:
+            yield from getattr(self, name)
+
+    def keeping(self, wanted: Callable[[PlacedCorrection], bool]) -> Self:
+        """A copy with only the wanted placed corrections, and all that concerns the clip as a whole."""
+        return self.model_copy(update={name: tuple(filter(wanted, getattr(self, name))) for name in _PLACED_FIELDS})
+
+
+NO_CORRECTIONS = Corrections()

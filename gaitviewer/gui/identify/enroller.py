@@ -1,0 +1,161 @@
+"""The ways into a gallery: the current walk, files, a folder of people, or a camera. Each asks what it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from gaitviewer.common.progress import Progress
+from gaitviewer.errors import GaitviewerError
+from gaitviewer.gui.dialogs import VIDEOS, ask_file_to_save, ask_files, ask_folder, ask_name, confirm
+from gaitviewer.gui.document import Document
+from gaitviewer.gui.identify.camera import CameraDialog
+from gaitviewer.gui.identify.names_dialog import ask_people
+from gaitviewer.gui.identify.open_gallery import OpenGallery
+from gaitviewer.gui.jobs import Runner
+from gaitviewer.gui.open_clip import OpenClip
+from gaitviewer.gui.plots.wording import counted
+
+if TYPE_CHECKING:
+    from gaitviewer.video.camera import Camera
+
+_SUFFIX = ".gallery"  # as in `recognition.gallery`, which is too slow to import for a dialog
+
+
+class Enroller(QObject):
+    recorded_probe = Signal()  # a recording to be identified is now the current clip
+
+    def __init__(self, document: Document, opened: OpenGallery, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document, self._opened, self._parent = document, opened, parent
+        self._waiting: dict[OpenClip, tuple[str, int | None]] = {}  # the person, and which walk unless it is all
+        self.camera: CameraDialog | None = None
+        self._looking = Runner(self)
+        document.clips_changed.connect(self._enrol_the_ready)
+        opened.opened.connect(self._forget_the_waiting)
+        opened.removed.connect(self._offer_to_delete)
+
+    def new_gallery(self, then: Callable[[], object] | None = None) -> None:
+        path = ask_file_to_save(self._parent, "New gallery", "people", {_SUFFIX: "Gallery"}, replaces=False)
+        if path:
+            if path.exists():
+                self._document.said.emit(f"{path.name} exists already, so it is opened as it is.")
+            self._opened.open(path, create=True, then=then)
+            self._document.reveal.emit(self._parent)
+
+    def open_gallery(self) -> None:
+        for path in ask_files(self._parent, "Open a gallery", f"Galleries (*{_SUFFIX})"):
+            self._opened.open(path)
+            self._document.reveal.emit(self._parent)
+
+    def enrol_current(self, all_walks: bool) -> None:
+        clip, walk = self._document.clip, self._document.walk
+        if clip and walk and self._has_gallery(lambda: self.enrol_current(all_walks)):
+            number, whole = (
+                clip.walks.index(walk),
+                QCheckBox(f"All {len(clip.walks)} walks in the clip show this person"),
+            )
+            whole.setChecked(all_walks)
+            known, below = [person.name for person in self._opened.people], [whole] if len(clip.walks) > 1 else []
+            question = f"Who is walking in {clip.name}?"
+            if person := ask_name(self._parent, "Enrol", question, "Enrol", clip.path.stem, known, below):
+                self.enrol_when_ready(clip, person, None if whole.isChecked() else number)
+
+    def enrol_when_ready(self, clip: OpenClip, person: str, number: int | None = None) -> None:
+        self._waiting[clip] = person, number
+        self._enrol_the_ready()
+
+    def enrol_files(self) -> None:
+        if not self._has_gallery(self.enrol_files):
+            return
+        paths = ask_files(self._parent, "Enrol files", VIDEOS, several=True)
+        if paths and (people := ask_people(self._parent, paths)):
+            self._opened.enrol_files(lambda: people)
+
+    def enrol_folder(self) -> None:
+        if self._has_gallery(self.enrol_folder):
+            folder = ask_folder(self._parent, "Choose a folder that holds a folder of clips for each person")
+            if folder:
+                self._opened.enrol_files(lambda: _people_in(folder))
+
+    def record(self) -> None:
+        self._looking.run(_cameras, self._offer_cameras, self._document.problem.emit)
+
+    def _offer_cameras(self, cameras: list[Camera]) -> None:
+        if self._has_gallery(lambda: self._offer_cameras(cameras)):
+            if self.camera is None:
+                self.camera = CameraDialog(self._parent)
+                self.camera.recorded.connect(self._use_recording)
+                self.camera.failed.connect(self._document.problem)
+            self.camera.begin(cameras, self._recordings_folder())
+
+    def _recordings_folder(self) -> Path:
+        assert self._opened.gallery
+        path = self._opened.gallery.path.resolve()
+        return path.with_name(f"{path.stem} recordings")
+
+    def _offer_to_delete(self, person: str, clips: list[Path]) -> None:
+        """Recordings are named by their time alone, so after this nothing says whose they are."""
+        from gaitviewer.storage.corrections_file import correction_files
+
+        folder = self._opened.gallery and self._recordings_folder()
+        recordings = [clip.resolve() for clip in clips if clip.is_file() and clip.resolve().parent == folder]
+        question = f"Delete {counted(len(recordings), 'camera recording')} of {person} too?"
+        names = "\n".join(recording.name for recording in recordings)
+        if not (recordings and confirm(self._parent, question, f"This cannot be undone.\n\n{names}", "Delete", "Keep")):
+            return
+        for clip in [clip for clip in self._document.clips if clip.path.resolve() in recordings]:
+            self._document.close(clip)
+        for file in (*recordings, *(copy for clip in recordings for copy in correction_files(clip))):
+            try:
+                file.unlink(missing_ok=True)
+            except OSError as error:
+                self._document.problem.emit(f"{file} could not be deleted: {error.strerror}.")
+
+    def _use_recording(self, path: Path, person: str) -> None:
+        clip = self._document.open(path)
+        if person and self._opened.gallery:
+            self.enrol_when_ready(clip, person)
+        else:
+            self.recorded_probe.emit()
+
+    def _has_gallery(self, again: Callable[[], object]) -> bool:
+        """With none open, offer to make one and then start again."""
+        if self._opened.gallery is None:
+            self.new_gallery(then=again)
+        return self._opened.gallery is not None
+
+    def _forget_the_waiting(self) -> None:
+        self._waiting.clear()
+        if self.camera:
+            self.camera.close()
+
+    def _enrol_the_ready(self) -> None:
+        for clip, (person, number) in list(self._waiting.items()):
+            if clip in self._document.clips and clip.state in ("waiting", "analysing"):
+                continue
+            del self._waiting[clip]
+            if clip in self._document.clips and clip.analysis and clip.walks:
+                walks = None if number is None else clip.analysis.walks[number : number + 1]
+                self._opened.enrol(person, clip.analysis, walks)
+            else:
+                cause = clip.problem or "The clip's analysis did not finish."
+                self._document.problem.emit(f"{person} was not enrolled. {cause}")
+
+
+def _cameras(progress: Progress) -> list[Camera]:
+    from gaitviewer.video.camera import NO_CAMERA, cameras
+
+    if found := cameras():
+        return found
+    raise GaitviewerError(NO_CAMERA)
+
+
+def _people_in(folder: Path) -> dict[Path, str]:
+    from gaitviewer.recognition.inputs import find_people
+
+    return find_people(folder)

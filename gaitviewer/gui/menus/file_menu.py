@@ -1,0 +1,118 @@
+"""Opening and closing clips, and the list of recent ones."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from gaitviewer.common.progress import Progress
+from gaitviewer.gui.actions import ActionSpec
+from gaitviewer.gui.dialogs import VIDEOS, ask_files, ask_folder, confirm
+from gaitviewer.gui.document import Document
+from gaitviewer.gui.jobs import Runner
+from gaitviewer.gui.open_clip import OpenClip
+
+_RECENT, _MOST_RECENT = "window/recent", 10
+_CORRECTIONS = ".gaitviewer.json"  # such a file stands for its clip, with which it is often selected
+_DEEPEST = 4  # below a chosen folder, which is enough for any data set's layout
+
+
+class FileMenu(QObject):
+    recent_changed = Signal()
+    gallery_given = Signal(object)  # its path
+    manifest_given = Signal(object)
+
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._window, self.runner = document, window, Runner(self)
+
+    def action_specs(self) -> list[ActionSpec]:
+        def has_clip() -> bool:
+            return self._document.clip is not None
+
+        folder_tip = "A folder of frames or silhouettes, or one that holds many clips"
+        return [
+            ActionSpec("File", "Open videos…", self.choose_videos, "Ctrl+O", "folder-open-outline"),
+            ActionSpec("File", "Open a folder…", self.choose_folder, "Ctrl+Shift+O", tip=folder_tip),
+            ActionSpec("File", "Close this clip", self.close_clip, "Ctrl+W", enabled=has_clip, starts_group=True),
+            ActionSpec("File", "Close all clips", self.close_all, "Ctrl+Shift+W", enabled=has_clip),
+        ]
+
+    def choose_videos(self) -> None:
+        self.open_paths(ask_files(self._window, "Open videos", VIDEOS, several=True))
+
+    def choose_folder(self) -> None:
+        if folder := ask_folder(self._window, "Open a folder of frames, or of clips"):
+            self.open_paths([folder])
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Whatever was chosen or dropped: clips, folders of clips, a gallery or a manifest."""
+        others = {".gallery": self.gallery_given, ".csv": self.manifest_given}
+        clips = []
+        for path in paths:
+            if path.suffix.lower() in others:
+                others[path.suffix.lower()].emit(path)
+            else:
+                clips.append(Path(str(path.absolute()).removesuffix(_CORRECTIONS)))
+        if any(map(os.path.isdir, clips)):
+            self.runner.queue(partial(_expanded, clips), self._document.open_all)
+        else:
+            self._document.open_all(clips)
+        self._remember(clips)
+
+    def close_clip(self) -> None:
+        clip = self._document.clip
+        if clip and self.may_drop([clip]):
+            self._document.close(clip)
+
+    def close_all(self) -> None:
+        if self.may_drop(self._document.clips):
+            self._document.close_all()
+
+    def may_drop(self, clips: Sequence[OpenClip]) -> bool:
+        """True unless corrections could not be saved and the user wants to keep them."""
+        for clip in clips:
+            clip.save_again()
+        unsaved = [clip.name for clip in clips if clip.save_problem]
+        question = f"The latest corrections to {', '.join(unsaved)} could not be saved."
+        return not unsaved or confirm(self._window, question, "They are lost if you close now.", "Close anyway")
+
+    def recent(self) -> list[Path]:
+        return [Path(path) for path in QSettings().value(_RECENT, [], list)]  # type: ignore[attr-defined]
+
+    def list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self.recent():
+            title = f"{path.name}  —  {path.parent.name}".replace("&", "&&")
+            menu.addAction(title, partial(self.open_paths, [path]))
+        menu.addSeparator()
+        menu.addAction("Forget these", partial(self._store, [])).setEnabled(bool(self.recent()))
+
+    def _remember(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self._store(list(dict.fromkeys([*paths, *self.recent()]))[:_MOST_RECENT])
+
+    def _store(self, recent: Sequence[Path]) -> None:
+        QSettings().setValue(_RECENT, [str(path) for path in recent])
+        self.recent_changed.emit()
+
+
+def _expanded(paths: Sequence[Path], progress: Progress) -> list[Path]:
+    """A folder with no clip in it stands for itself, so that opening it says what is wrong."""
+    from natsort import natsorted
+
+    from gaitviewer.video.opening import is_clip
+
+    def clips_in(path: Path, depth: int) -> Iterator[Path]:
+        progress(0, "Looking for clips")
+        inner = natsorted(path.glob("[!.]*")) if depth and path.is_dir() else []
+        if is_clip(path) and not any(each.is_file() and is_clip(each) for each in inner):
+            yield path
+        else:
+            for each in inner:
+                yield from clips_in(each, depth - 1)
+
+    return [clip for path in paths for clip in list(clips_in(path, _DEEPEST)) or [path]]

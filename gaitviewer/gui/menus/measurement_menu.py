@@ -1,0 +1,124 @@
+"""What the measures rest on: events, the scale, the frame rate and the empty scene."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from gaitviewer.gui.actions import ActionSpec
+from gaitviewer.gui.dialogs import ask_files
+from gaitviewer.gui.document import Document
+from gaitviewer.gui.menus.numbers import ask_number
+from gaitviewer.gui.picture.ruler import RulerTool
+from gaitviewer.gui.picture.view import PictureView
+from gaitviewer.gui.timeline.bar import event_name, move_event
+from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
+
+if TYPE_CHECKING:
+    from gaitviewer.corrections.entries import EventKind, Side
+    from gaitviewer.gait.events import Event
+
+_KINDS: dict[EventKind, str] = {"heel_strike": "heel strike", "toe_off": "toe-off"}
+_SIDES: tuple[Side, Side] = ("left", "right")
+_EVENT_REACH = 1.0  # frames from the cursor
+_EVENT_NUDGE = 0.5  # frames
+_LINE_LENGTHS_M = (0.01, 1000)
+
+
+class MeasurementMenu:
+    def __init__(self, document: Document, view: PictureView, window: QWidget) -> None:
+        self._document, self._view, self._window = document, view, window
+
+    def action_specs(self) -> list[ActionSpec]:
+        document = self._document
+
+        def forgetting(title: str, **unset: None) -> ActionSpec:
+            def is_set() -> bool:
+                return any(getattr(document.corrections, name, None) for name in unset)
+
+            return ActionSpec("Clip", title, partial(document.edit_clip, title, **unset), enabled=is_set)
+
+        here = partial(ActionSpec, "Walk/Events", enabled=lambda: document.walk_here is not None)
+        event = partial(ActionSpec, "Walk/Events", enabled=lambda: self._event_here() is not None)
+        clip = partial(ActionSpec, "Clip", enabled=lambda: document.corrections is not None)
+        return [
+            here("Go to the next event", partial(self.next_event, 1), "E", starts_group=True),
+            here("Go to the previous event", partial(self.next_event, -1), "Shift+E"),
+            *(
+                here(f"Add a {side} {words} here", partial(self.add_event, side, kind), starts_group=not number)
+                for number, (side, (kind, words)) in enumerate((s, k) for s in _SIDES for k in _KINDS.items())
+            ),
+            event("Move this event earlier", partial(self.nudge_event, -1), "Alt+Left", starts_group=True),
+            event("Move this event later", partial(self.nudge_event, 1), "Alt+Right"),
+            event("Delete this event", self.delete_event, "Shift+Del"),
+            clip("Set the person's height…", self.ask_height, icon="human-male-height"),
+            clip("Draw a known length", self.draw_scale, icon="ruler", tip="It gives speed and lengths in metres"),
+            forgetting("Remove the scale", height_m=None, scale_line=None),
+            clip("Set the true frame rate…", self.ask_frame_rate, icon="speedometer", starts_group=True),
+            forgetting("Use the file's frame rate", fps=None),
+            clip("Use a picture of the empty scene…", self.ask_empty_scene, icon="image-outline", starts_group=True),
+            forgetting("Do without the empty scene", empty_scene=None),
+        ]
+
+    def next_event(self, step: int) -> None:
+        assert self._document.walk
+        frames = [round(event.moment) for event in self._document.walk.measures.events][::step]
+        self._document.seek(next((f for f in frames if step * (f - self._document.frame) > 0), self._document.frame))
+        if event := self._event_here():
+            self._document.said.emit(f"{event_name(event).capitalize()} at {event.time_s:.3f} s")
+
+    def add_event(self, side: Side, kind: EventKind) -> None:
+        from gaitviewer import editing
+
+        self._document.edit_walk(f"Add a {side} {_KINDS[kind]}", editing.add_event, side, kind, self._document.frame)
+
+    def nudge_event(self, step: int) -> None:
+        event, walk = self._event_here(), self._document.walk
+        assert event and walk
+        to = min(max(event.moment + step * _EVENT_NUDGE, walk.walk.first_frame), walk.walk.last_frame)
+        self._document.seek(round(to))
+        move_event(self._document, event, to)
+
+    def delete_event(self) -> None:
+        from gaitviewer import editing
+
+        event = self._event_here()
+        assert event
+        name = f"Delete the {event_name(event)}"
+        self._document.edit_walk(name, editing.remove_event, event.side, event.event, event.moment)
+
+    def ask_height(self) -> None:
+        assert self._document.corrections
+        question, now = "How tall is the person, in metres?", self._document.corrections.height_m
+        if height_m := ask_number(self._window, "Height", question, "Set", now, HEIGHTS_M):
+            self._document.edit_clip("Set the height", height_m=height_m, scale_line=None)
+
+    def draw_scale(self) -> None:
+        question = "How long is that line, in metres?"
+        ask = partial(ask_number, self._window, "Scale", question, "Set", None, _LINE_LENGTHS_M)
+        self._view.use(RulerTool(self._document, ask))
+
+    def ask_frame_rate(self) -> None:
+        clip = self._document.clip
+        assert clip and clip.footage
+        now = round(float((len(clip.footage.times_s) - 1) / clip.footage.times_s[-1]), 2)
+        question = "How many frames a second were really filmed? Slow motion is often 120 or 240."
+        if fps := ask_number(self._window, "Frame rate", question, "Set", now, FRAME_RATES):
+            self._document.edit_clip("Set the frame rate", fps=fps)
+
+    def ask_empty_scene(self) -> None:
+        clip = self._document.clip
+        assert clip
+        kinds = "Pictures (*.png *.jpg *.jpeg *.bmp *.tif *.tiff *.webp)"
+        for picture in ask_files(self._window, "Choose a picture of the scene with nobody in it", kinds):
+            stored = os.path.relpath(picture, clip.path.parent) if picture.drive == clip.path.drive else str(picture)
+            self._document.edit_clip("Use the empty scene", empty_scene=stored.replace(os.sep, "/"))
+
+    def _event_here(self) -> Event | None:
+        clip, walk, frame = self._document.clip, self._document.walk_here, self._document.frame
+        events = walk.measures.events if walk and clip and clip.settled else ()
+        near = [event for event in events if abs(event.moment - frame) <= _EVENT_REACH]
+        return min(near, key=lambda event: abs(event.moment - frame), default=None)

@@ -1,0 +1,1 @@
+"""The stages from a path to fitted walks, their cache, and batches."""

@@ -1,0 +1,167 @@
+"""Many inputs over all cores. Each is analysed once, and one that fails does not stop the others."""
+
+import logging
+import os
+import signal
+import tempfile
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, closing, contextmanager, suppress
+from operator import methodcaller
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed
+
+from gaitviewer.common.progress import Progress, scale_progress, silent
+from gaitviewer.errors import CancelledError, GaitviewerError
+from gaitviewer.settings import DEFAULTS, Settings
+
+if TYPE_CHECKING:
+    from gaitviewer.pipeline.analysis import ClipAnalysis
+
+Result = TypeVar("Result")
+Work = Callable[[Path, Progress], Result]
+
+_WITH_WALKS = methodcaller("require_walks")
+_HEARTBEAT_S = 0.1  # between reports of progress, each of which is a chance to cancel
+_STOP = -1  # the place, after each input's fraction done, that tells the workers to give up
+
+_log = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple, Generic[Result]):
+    """What became of one input: a result, or an error that names the input and the cause."""
+
+    path: Path
+    result: Result | None = None
+    error: str | None = None
+
+
+def analyze_many(
+    paths: Iterable[str | PathLike[str]],
+    settings: Settings = DEFAULTS,
+    progress: Progress = silent,
+    then: Callable[["ClipAnalysis"], Result] = _WITH_WALKS,
+) -> Iterator[Outcome[Result]]:
+    """One outcome for each distinct path, in order. `then` runs in the worker, and its value is the result."""
+
+    def work(path: Path, share: Progress) -> Result:
+        from gaitviewer.pipeline.stages import analyze  # here, so that the workers start without waiting for it
+
+        return then(analyze(path, settings, progress=share))
+
+    return for_each(paths, work, progress)
+
+
+def for_each(
+    paths: Iterable[str | PathLike[str]], work: Work[Result], progress: Progress = silent
+) -> Iterator[Outcome[Result]]:
+    """`work` on each distinct path, in order. It is sent to a worker with every path, so it should be small."""
+    return run_jobs(dict.fromkeys(map(Path, paths), work), progress)
+
+
+def run_jobs(jobs: Mapping[Path, Work[Result]], progress: Progress = silent) -> Iterator[Outcome[Result]]:
+    """Each path's own work, in order. LOKY_MAX_CPU_COUNT limits the cores."""
+    listed, count, done, after_crash = list(jobs.items()), len(jobs), 0, False
+    if min(count, cpu_count()) == 1:
+        for number, (path, work) in enumerate(listed):
+            yield _attempt(work, path, scale_progress(progress, number / count, (number + 1) / count))
+        return
+    while done < count:
+        # A worker that dies takes the others with it. The next input is then tried alone, to find whose fault it was.
+        turn = listed[done : done + 1 if after_crash else count]
+        try:
+            with closing(_in_workers(turn, progress, done, count)) as outcomes:
+                for outcome in outcomes:
+                    done += 1
+                    yield outcome
+            after_crash = False
+        except BrokenProcessPool:
+            if after_crash:
+                path, done = listed[done][0], done + 1
+                yield Outcome(path, error=f"{path}: Its analysis was ended, most likely for lack of memory.")
+            after_crash = not after_crash
+
+
+def _in_workers(
+    jobs: Sequence[tuple[Path, Work[Result]]], progress: Progress, before: int, count: int
+) -> Generator[Outcome[Result], None, None]:
+    """The workers report through a mapped file. A thread waits for them, so that this one can pass their news on."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, ThreadPoolExecutor(1) as waiter:
+        board = np.memmap(Path(folder, "progress"), np.float32, "w+", shape=len(jobs) + 1)
+        workers = min(count, cpu_count())
+        surroundings = Path.cwd(), _own_variables(), cpu_count() // workers
+        calls = (delayed(_in_worker)(*job, board, n, *surroundings) for n, job in enumerate(jobs) if not board[_STOP])
+        with _deaf_to_ctrl_c():
+            outcomes = Parallel(workers, return_as="generator", batch_size=1)(calls)
+        try:
+            for _ in jobs:
+                coming, finished = waiter.submit(next, outcomes), False
+                while not finished:
+                    finished = bool(wait([coming], _HEARTBEAT_S).done)
+                    doing = f"Analysed {before + np.count_nonzero(board[:_STOP] == 1)} of {count} clips"
+                    progress((before + float(board[:_STOP].sum())) / count, doing)
+                yield coming.result()
+        finally:  # the workers are asked to stop rather than killed, so that they clear away their drafts
+            board[_STOP] = 1
+            waiter.shutdown()
+            with suppress(BrokenProcessPool):
+                list(outcomes)
+
+
+def _in_worker(
+    path: Path, work: Work[Result], board: np.memmap, number: int, folder: Path, variables: dict[str, str], cores: int
+) -> Outcome[Result] | None:
+    import cv2
+
+    cv2.setNumThreads(cores)  # joblib does the same for the other libraries
+    # Workers are kept between batches, while the caller may have moved or named another cache or network.
+    os.chdir(folder)
+    for name in _own_variables():
+        del os.environ[name]
+    os.environ.update(variables)
+
+    def report(fraction: float, doing: str) -> None:
+        if board[_STOP]:
+            raise CancelledError
+        board[number] = min(fraction, 0.99)
+
+    try:
+        report(0, "")
+        return _attempt(work, path, report)
+    except CancelledError:
+        return None
+    finally:
+        board[number] = 1
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started in here stay so, which leaves it to the caller to stop them in good order."""
+    with ExitStack() as restoring:
+        if threading.current_thread() is threading.main_thread():
+            restoring.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
+
+
+def _own_variables() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith("GAITVIEWER_")}
+
+
+def _attempt(work: Work[Result], path: Path, progress: Progress) -> Outcome[Result]:
+    try:
+        return Outcome(path, work(path, progress))
+    except CancelledError:
+        raise
+    except GaitviewerError as error:
+        return Outcome(path, error=str(error))
+    except OSError as error:
+        return Outcome(path, error=f"{error.filename or path}: {error.strerror or error}")
+    except Exception as error:  # a fault met in one clip must not cost a night's batch
+        _log.debug("Unexpected error in %s", path, exc_info=True)
+        return Outcome(path, error=f"{path}: An unexpected error stopped its analysis ({error!r}).")

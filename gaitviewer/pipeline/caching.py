@@ -1,0 +1,78 @@
+"""The pipeline's two slow stages, answered from the cache when their input and their code are unchanged."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from gaitviewer.biped.fitting.tracking import Tracking
+from gaitviewer.common.arrays import Array
+from gaitviewer.corrections.entries import DrawnBody, MarkedWalk
+from gaitviewer.settings import Settings
+from gaitviewer.silhouette.model_file import network_installed
+from gaitviewer.silhouette.search_result import SearchResult
+from gaitviewer.silhouette.walk import Walk
+from gaitviewer.storage import cache
+from gaitviewer.video.clip import Clip
+from gaitviewer.video.folder_clip import read_picture
+
+
+def cache_search(
+    search: Callable[[], SearchResult], clip: Clip, settings: Settings, marks: Sequence[MarkedWalk]
+) -> SearchResult:
+    """Return the stored result of `search` for these inputs, or run it and store that."""
+    if not settings.use_cache:
+        return search()
+    scene = read_picture(settings.empty_scene) if settings.empty_scene else np.empty(0)
+    inputs = (settings.silhouettes, marks, _digest(clip.times_s, scene), network_installed())
+    key = f"walks {cache.code_version('video', 'silhouette', 'biped', 'pipeline')} {inputs}"
+    if (arrays := cache.load(clip.fingerprint, key)) is not None:
+        return _finding_from(arrays)
+    result = search()
+    cache.store(clip.fingerprint, key, _arrays_of(result))
+    return result
+
+
+def cache_tracking(
+    track: Callable[[], Tracking], fingerprint: str | None, walk: Walk, drawn: DrawnBody | None, settings: Settings
+) -> Tracking:
+    """Return the stored result of `track` for these inputs, or run it and store that."""
+    if not settings.use_cache or fingerprint is None:  # with no fingerprint, nothing could later find it to delete it
+        return track()
+    inputs = (settings.preset, drawn, walk.first_frame, _digest(walk.times_s, walk.origins, walk.masks))
+    key = f"fit {cache.code_version('silhouette', 'biped')} {inputs}"
+    if (arrays := cache.load(fingerprint, key)) is not None:
+        return Tracking.from_arrays(walk, arrays)
+    result = track()
+    cache.store(fingerprint, key, result.to_arrays())
+    return result
+
+
+def _digest(*arrays: Array) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def _arrays_of(finding: SearchResult) -> dict[str, Array]:
+    arrays = {
+        field.name: np.asarray(getattr(finding, field.name)) for field in fields(finding) if field.name != "walks"
+    }
+    for number, walk in enumerate(finding.walks):
+        arrays |= {f"{number}/{name}": array for name, array in walk.to_arrays().items()}
+    return arrays
+
+
+def _finding_from(arrays: Mapping[str, Array]) -> SearchResult:
+    walks: dict[str, dict[str, Array]] = {}
+    others: dict[str, Any] = {}
+    for key, array in arrays.items():
+        number, _, name = key.rpartition("/")
+        if number:
+            walks.setdefault(number, {})[name] = array
+        else:
+            others[name] = tuple(array.tolist()) if array.ndim else array.item()
+    return SearchResult(tuple(map(Walk.from_arrays, walks.values())), **others)

@@ -1,0 +1,1 @@
+"""Identification experiments: manifests, data sets, metrics and the papers' studies."""

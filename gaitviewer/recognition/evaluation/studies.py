@@ -1,0 +1,154 @@
+"""The two papers' own studies, on any experiment's samples."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.progress import Progress
+from gaitviewer.errors import GaitviewerError
+from gaitviewer.pipeline.analysis import WalkAnalysis
+from gaitviewer.pipeline.stages import analyze_walk
+from gaitviewer.recognition.evaluation.anova import anova_study
+from gaitviewer.recognition.evaluation.manifest import Row
+from gaitviewer.recognition.evaluation.results import Study
+from gaitviewer.recognition.evaluation.samples import Sample
+from gaitviewer.recognition.evaluation.trials import run_trial
+from gaitviewer.recognition.matcher import Signature
+from gaitviewer.recognition.matchers.frames import usable_frames
+from gaitviewer.recognition.matchers.hmm import split_cycles
+from gaitviewer.recognition.methods import Describers, describers_for, signature_of
+from gaitviewer.settings import Preset
+from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_WIDTH
+from gaitviewer.sopf.space import Space
+from gaitviewer.video.pictures import Pictures
+
+_DRAWS = 20  # of people for each gallery size, as in the five-link paper
+_GALLERY_SIZES = (2, 5, 10, 25, 50, 100)
+_HEIGHTS_PX = (48, 32, 24, 16)
+
+
+class StudyPlan(NamedTuple):
+    label: str
+    describers: Callable[[Sequence[str]], Describers]  # what it needs of each walk, given the experiment's methods
+    run: Callable[[Sequence[Sample], Sequence[str], Preset, Progress], Study]
+
+
+def _rank1(samples: Sequence[Sample], method: str, preset: Preset, describer: str | None = None) -> float | None:
+    return run_trial(samples, method, preset, describer).overall.rank1
+
+
+def _heels_together(walk: WalkAnalysis) -> Signature:
+    frames = usable_frames(walk)
+    return walk.distributions[frames[np.argmin(np.abs(walk.walk.step_phase[frames] % 1 - 0.5))]].reshape(1, -1)
+
+
+def _single_frame(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+    progress(0, "Identifying from single frames")
+    gallery = [sample for sample in samples if sample.row.role == "gallery"]
+    names = [sample.row.person for sample in gallery for _ in sample.footage]
+    frames = np.concatenate([frame for sample in gallery for frame in sample.signatures.get("frame", ())])
+    space = Space.learn(frames)
+    enrolled, members = space.project(frames), {sample.row.person for sample in gallery}
+
+    def is_right(probe: Sample) -> bool:
+        distances = np.square(enrolled - space.project(probe.signatures["frame"][0])).sum(axis=1)
+        return names[int(distances.argmin())] == probe.row.person
+
+    right = [not s.error and is_right(s) for s in samples if s.row.role == "probe" and s.row.person in members]
+    return Study(
+        "Single-frame control",
+        "The SoPF from the one frame with the heels together, which shows build and clothes but no gait.",
+        ("Probe", "Rank-1"),
+        (("one frame", float(np.mean(right)) if right else None), ("whole walk", _rank1(samples, "sopf", preset))),
+    )
+
+
+def _gallery_size(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+    people = sorted({sample.row.person for sample in samples if sample.row.role == "gallery" and not sample.error})
+    sizes = [size for size in _GALLERY_SIZES if size < len(people)] + [len(people)]
+    random, rows = np.random.default_rng(0), []
+    for number, size in enumerate(sizes):
+        draws = {frozenset(random.choice(people, size, replace=False).tolist()) for _ in range(_DRAWS)}
+        rates: dict[str, list[float]] = {method: [] for method in methods}
+        for drawn in sorted(draws, key=sorted):
+            progress(number / len(sizes), f"Trying galleries of {size} people")
+            chosen = [sample for sample in samples if sample.row.person in drawn]
+            for method in methods if any(sample.row.role == "probe" for sample in chosen) else ():
+                rates[method].append(_rank1(chosen, method, preset) or 0)
+        rows.append((size, *(float(np.mean(rate)) if rate else None for rate in rates.values())))
+    note = f"The mean over up to {_DRAWS} random draws of people, each learnt afresh."
+    return Study("Rank-1 against gallery size", note, ("People", *methods), tuple(rows), is_curve=True)
+
+
+def _coarse_signature(analysis: WalkAnalysis, method: str, height_px: int) -> Signature:
+    return signature_of(_coarsened(analysis, height_px), method)
+
+
+@lru_cache(maxsize=1)  # each method asks in turn
+def _coarsened(analysis: WalkAnalysis, height_px: int) -> WalkAnalysis:
+    small = (round(CROP_WIDTH * height_px / BODY_PX), round(CROP_HEIGHT * height_px / BODY_PX))
+
+    def coarse(crop: Pixels) -> Pixels:
+        return cv2.resize(cv2.resize(crop, small, interpolation=cv2.INTER_AREA), (CROP_WIDTH, CROP_HEIGHT))
+
+    walk = analysis.walk
+    pictures = walk.pictures and Pictures.of(map(coarse, walk.pictures))
+    walk = replace(walk, masks=np.stack(list(map(coarse, walk.masks))), pictures=pictures, landmarks=None)
+    return analyze_walk(walk, analysis.corrections, analysis.settings)
+
+
+def _coarse_describers(methods: Sequence[str]) -> Describers:
+    return {f"{m} {px}": partial(_coarse_signature, method=m, height_px=px) for px in _HEIGHTS_PX for m in methods}
+
+
+def _resolution(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+    rows = [(BODY_PX, *(_rank1(samples, method, preset) for method in methods))]
+    for number, height_px in enumerate(_HEIGHTS_PX):
+        progress(number / len(_HEIGHTS_PX), f"Identifying people {height_px} pixels tall")
+        rows.append((height_px, *(_rank1(samples, method, preset, f"{method} {height_px}") for method in methods)))
+    note = "The crops of gallery and probes are reduced and fitted again. Finding the walker is not made harder."
+    return Study("Rank-1 against resolution", note, ("Body height (px)", *methods), tuple(rows[::-1]), is_curve=True)
+
+
+def _cycle_split(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+    progress(0, "Splitting cycles at random")
+    members = {sample.row.person for sample in samples if sample.row.role == "gallery"}
+    cycles: dict[str, list[tuple[Row, Signature]]] = defaultdict(list)
+    for sample in samples:
+        for walk in sample.signatures.get("hmm", ()) if sample.row.person in members else ():
+            cycles[sample.row.person] += [(sample.row, cycle) for cycle in split_cycles(walk)]
+    random, split = np.random.default_rng(0), []
+    for own in cycles.values():
+        for place, (row, cycle) in zip(random.permutation(len(own)), own, strict=True):
+            split.append(Sample(replace(row, role="probe" if place < len(own) // 4 else "gallery"), {"hmm": [cycle]}))
+    shared = _rank1(split, "hmm", preset) if any(sample.row.role == "probe" for sample in split) else None
+    return Study(
+        "Random 3:1 split of cycles",
+        "The five-link paper's protocol, with the HMM. It shares walks between training and test, so it flatters "
+        "a method and is not comparable with any other figure here.",
+        ("Protocol", "Rank-1"),
+        (("single cycles, walks shared", shared), ("walks kept apart", _rank1(samples, "hmm", preset))),
+    )
+
+
+STUDIES = {
+    "anova": StudyPlan("ANOVA of distances", lambda _: describers_for(["sopf"]), anova_study),
+    "single-frame": StudyPlan(
+        "Single-frame control", lambda _: describers_for(["sopf"]) | {"frame": _heels_together}, _single_frame
+    ),
+    "gallery-size": StudyPlan("Rank-1 against gallery size", describers_for, _gallery_size),
+    "resolution": StudyPlan("Rank-1 against resolution", _coarse_describers, _resolution),
+    "cycle-split": StudyPlan("Random 3:1 split of cycles", lambda _: describers_for(["hmm"]), _cycle_split),
+}
+
+
+def get_study(study: str) -> StudyPlan:
+    if study not in STUDIES:
+        raise GaitviewerError(f"There is no study “{study}”. Choose from {', '.join(STUDIES)}.")
+    return STUDIES[study]

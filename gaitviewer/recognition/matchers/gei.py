@@ -1,0 +1,47 @@
+"""The field's baseline: the gait energy image, which is the mean aligned silhouette, and its nearest neighbour."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
+from gaitviewer.pipeline.analysis import WalkAnalysis
+from gaitviewer.recognition.matcher import Matcher, Scores, Signature
+from gaitviewer.recognition.matchers.frames import usable_frames, whole_steps
+from gaitviewer.settings import Preset
+
+SIZE = (44, 64)  # width and height, as in OpenGait
+
+
+class GeiMatcher(Matcher):
+    label = "GEI"
+    description = "The gait energy image, or mean silhouette: the field's baseline."
+
+    def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
+        super().__init__(signatures, people, preset)
+        self._images = np.reshape(signatures, (len(signatures), -1))
+
+    @staticmethod
+    def signature(walk: WalkAnalysis) -> Signature:
+        """Over a whole number of steps, so that no pose counts more than another."""
+        frames = usable_frames(walk)
+        whole = frames[np.concatenate(whole_steps(walk.walk.step_phase[frames]))]
+        return np.mean([aligned(mask) for mask in walk.cleaned.masks[whole]], axis=0)
+
+    def score(self, probe: Sequence[Signature]) -> Scores:
+        return self.nearest(-np.linalg.norm(self._images - np.mean(probe, axis=0).ravel(), axis=1))
+
+
+def aligned(mask: Pixels) -> Floats:
+    """The silhouette at one height, 0 to 1, with the centre of its upper half in the middle."""
+    body: Array = (mask > 127).astype(np.float32)
+    rows = np.flatnonzero(body.any(axis=1))
+    if not len(rows):
+        return np.zeros(SIZE[::-1], np.float32)
+    width, height = SIZE
+    body = body[rows[0] : rows[-1] + 1]
+    body = cv2.resize(body, (round(body.shape[1] * height / len(body)), height), interpolation=cv2.INTER_AREA)
+    upper = body[: height // 2].sum(axis=0)
+    centre = round(float(upper @ np.arange(len(upper)) / max(upper.sum(), 1e-6)))
+    return np.pad(body, ((0, 0), (width // 2, width // 2)))[:, centre : centre + width].astype(np.float32)

@@ -1,0 +1,65 @@
+"""From a picture as it is stored to the picture that a player shows."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.video.plane import VideoPlane
+from av.video.reformatter import VideoReformatter
+
+from gaitviewer.common.arrays import Pixels
+from gaitviewer.video.clip import Size
+
+_BYTE_PLANES = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p")  # nearly all footage
+
+
+@dataclass(frozen=True)
+class Upright:
+    """Every quarter turn and mirroring is a transposition followed by flips."""
+
+    size: Size  # as shown, in square pixels
+    transposed: bool
+    flip_x: bool
+    flip_y: bool
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> Self:
+        width, height = round(frame.width * (pixel_aspect or 1)), frame.height
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+        # A stored (x, y) is shown at (a x + c y, b x + d y).
+        a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        if abs(b) > abs(a):
+            return cls((height, width), True, c < 0, b < 0)
+        return cls((width, height), False, a < 0, d < 0)
+
+    def picture(self, frame: av.VideoFrame, size: Size | None, scaler: VideoReformatter) -> Pixels:
+        """RGB, scaled before it is converted. A scaler that is used again keeps its tables."""
+        width, height = (size or self.size)[:: -1 if self.transposed else 1]
+        if width < frame.width and frame.format.name in _BYTE_PLANES:
+            frame = _shrunk(frame, (width, height))
+        method = "AREA" if width < frame.width else "BILINEAR"
+        picture: Pixels = scaler.reformat(frame, width, height, "rgb24", interpolation=method, threads=1).to_ndarray()
+        if self.transposed:
+            picture = cv2.transpose(picture)
+        if self.flip_x or self.flip_y:
+            picture = cv2.flip(picture, -1 if self.flip_x and self.flip_y else int(self.flip_x))
+        return np.ascontiguousarray(picture)
+
+
+def _shrunk(frame: av.VideoFrame, size: Size) -> av.VideoFrame:
+    """Halving each plane in OpenCV takes less than half the time of FFmpeg's scaler."""
+    small = av.VideoFrame(*size, frame.format.name.replace("420", "422"))  # keeps more of the colour's detail
+    small.colorspace, small.color_range = frame.colorspace, frame.color_range
+    for source, target in zip(frame.planes, small.planes, strict=True):
+        values = _values(source)
+        while values.shape[1] > 2 * target.width and values.shape[0] > 2 * target.height:
+            values = cv2.resize(values, (values.shape[1] // 2, values.shape[0] // 2))
+        cv2.resize(values, (target.width, target.height), _values(target))
+    return small
+
+
+def _values(plane: VideoPlane) -> Pixels:
+    return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
