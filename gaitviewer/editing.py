@@ -99,14 +99,14 @@ def swap_legs(corrections: Corrections, walk: WalkAnalysis, from_frame: int | No
     flipped = [old.changed(side=other_side(old.side)) for old in later if old.from_frame != from_frame]
     return kept.changed(
         leading_legs=(*kept.leading_legs, *said, *flipped),
-        stances=(*kept.stances, *map(_with_sides_exchanged, moved.stances)),
-        pins=(*kept.pins, *map(_with_sides_exchanged, moved.pins)),
+        stances=(*kept.stances, *map(_exchange_sides, moved.stances)),
+        pins=(*kept.pins, *map(_exchange_sides, moved.pins)),
         events=(*kept.events, *(event.changed(side=other_side(event.side)) for event in moved.events)),
     )
 
 
 def exclude(corrections: Corrections, walk: WalkAnalysis, first_frame: int, last_frame: int) -> Corrections:
-    frame = _nearest_frame(walk, first_frame)
+    frame = _find_nearest_frame(walk, first_frame)
     excluded = Exclusion(frame=frame, at=walk.walk.middle(frame), last_frame=last_frame)
     return corrections.changed(exclusions=(*corrections.exclusions, excluded))
 
@@ -132,7 +132,7 @@ def delete_walk(corrections: Corrections, walk: WalkAnalysis) -> Corrections:
 
 def add_event(corrections: Corrections, walk: WalkAnalysis, side: Side, event: EventKind, moment: float) -> Corrections:
     """`moment` is a fractional frame number of the clip."""
-    frame = _nearest_frame(walk, moment)
+    frame = _find_nearest_frame(walk, moment)
     added = EventEdit(frame=frame, at=walk.walk.middle(frame), action="add", side=side, event=event, moment=moment)
     return corrections.changed(events=(*corrections.events, added))
 
@@ -163,14 +163,14 @@ def reset_walk(corrections: Corrections, walk: WalkAnalysis) -> Corrections:
     return remove(corrections, *(p for p in walk.corrections.placed() if not isinstance(p, Cut | MarkedWalk)))
 
 
-def _with_sides_exchanged(placed: _Sided) -> _Sided:
+def _exchange_sides(placed: _Sided) -> _Sided:
     def exchanged(handle: str) -> str:
         return handle.replace("left", "right") if "left" in handle else handle.replace("right", "left")
 
     return placed.changed(joints={exchanged(handle): point for handle, point in placed.joints.items()})
 
 
-def _nearest_frame(walk: WalkAnalysis, moment: float) -> int:
+def _find_nearest_frame(walk: WalkAnalysis, moment: float) -> int:
     return int(np.clip(round(moment), walk.walk.first_frame, walk.walk.last_frame))
 
 

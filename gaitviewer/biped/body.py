@@ -77,7 +77,7 @@ def _past(value: float, limits: tuple[float, float]) -> float:
 
 
 @njit(nogil=True, fastmath=True, inline="always")
-def past_limits(pose: Floats) -> float:
+def measure_overextension(pose: Floats) -> float:
     """Radians by which the joints are bent further than joints go."""
     excess = _past(pose[LEAN], _LEAN_LIMITS)
     for thigh in (NEAR_THIGH, FAR_THIGH):

@@ -15,7 +15,7 @@ _LEVELLING_YAW_DEG = 12.0  # past this a sloping path is perspective, not a tilt
 _MOST_ROLL = 0.3
 
 
-def views_of(walk: Walk) -> Floats:
+def compute_views(walk: Walk) -> Floats:
     """One row for each frame."""
     width, height = walk.picture_size
     yaw = np.radians(walk.view_deg)
@@ -26,11 +26,11 @@ def views_of(walk: Walk) -> Floats:
     views[:, SIN_YAW], views[:, COS_YAW] = np.sin(yaw), np.cos(yaw)
     views[:, TOP_RAY] = (walk.origins[:, 1] - GROUND_Y * walk.scales - height / 2) / walk.focal_px
     views[:, RAY_PER_ROW] = walk.scales / walk.focal_px
-    views[:, ROLL] = camera_roll(walk)
+    views[:, ROLL] = estimate_roll(walk)
     return views
 
 
-def camera_roll(walk: Walk) -> float:
+def estimate_roll(walk: Walk) -> float:
     """The slope, in the crop, of a level line: that of the path, less what coming closer explains."""
     path = walk.origins - walk.camera_shifts
     if not np.isfinite(path).all():

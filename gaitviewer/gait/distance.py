@@ -20,7 +20,7 @@ _FLAT = 0.3  # of the ankle's swing, either side of the hip; further out a foot 
 _EVEN_STEPS = 5  # over which a belt or a camera is taken to keep its speed
 
 
-class Scale(NamedTuple):
+class MetricScale(NamedTuple):
     height_m: float
     source: Literal["height", "line"]
 
@@ -30,23 +30,23 @@ class Travel(NamedTuple):
     source: Literal["picture", "stance_foot"]
 
 
-def find_scale(fit: Fit, corrections: Corrections, height_m: float | None = None) -> Scale | None:
+def find_scale(fit: Fit, corrections: Corrections, height_m: float | None = None) -> MetricScale | None:
     """From the height given here, or else the clip's drawn line, or else the height stored with the clip."""
     line = corrections.scale_line
     if height_m is None and line and line.start != line.end:
         hips = fit.joints[:, JOINT["hip"]]
         passing = np.argmin(np.abs(hips[:, 0] - (line.start[0] + line.end[0]) / 2))
         line_px = np.hypot(*np.subtract(line.end, line.start))
-        return Scale(float(line.length_m * fit.stature_px[passing] / line_px), "line")
+        return MetricScale(float(line.length_m * fit.stature_px[passing] / line_px), "line")
     height_m = height_m or corrections.height_m
-    return Scale(height_m, "height") if height_m else None
+    return MetricScale(height_m, "height") if height_m else None
 
 
 def find_travel(walk: Walk, fit: Fit, contacts: Sequence[Contact]) -> Travel:
     """Across the picture if the camera stands still and the person does not; otherwise over the planted foot."""
-    on_foot = _over_stance_foot(walk, fit, contacts)
+    on_foot = _travel_over_stance_foot(walk, fit, contacts)
     if _camera_is_still(walk, fit):
-        in_picture = _across_picture(walk, fit)
+        in_picture = _travel_across_picture(walk, fit)
         covered = np.nan_to_num(on_foot[-1], nan=_USUAL_STRIDE * float(np.ptp(fit.phase)))
         if abs(in_picture[-1]) >= _OVER_GROUND * abs(covered):
             return Travel(in_picture, "picture")
@@ -58,7 +58,7 @@ def _camera_is_still(walk: Walk, fit: Fit) -> bool:
     return bool(np.ptp(walk.camera_shifts[:, 0]) <= _STILL_CAMERA * np.ptp(fit.joints[:, JOINT["hip"], 0]))
 
 
-def _across_picture(walk: Walk, fit: Fit) -> Floats:
+def _travel_across_picture(walk: Walk, fit: Fit) -> Floats:
     """The hip's place in space, by the pinhole model, along the straight line that fits it best.
 
     That line is the level path however the camera is tilted or turned.
@@ -70,7 +70,7 @@ def _across_picture(walk: Walk, fit: Fit) -> Floats:
     return along * np.sign(path[0]) * walk.facing
 
 
-def _over_stance_foot(walk: Walk, fit: Fit, contacts: Sequence[Contact]) -> Floats:
+def _travel_over_stance_foot(walk: Walk, fit: Fit, contacts: Sequence[Contact]) -> Floats:
     """The hip's way through the picture, less the ground's, which each foot shows while it lies flat.
 
     Belts and cameras move evenly, so the ground's speed is interpolated in between. The hip's would not bear that:
@@ -79,7 +79,7 @@ def _over_stance_foot(walk: Walk, fit: Fit, contacts: Sequence[Contact]) -> Floa
     times_s, frames = walk.times_s, walk.first_frame + np.arange(len(walk))
     # The scene's shift is not the ground's, which is nearer; but without it the camera's jerks would be left in.
     moved_px = np.diff(fit.joints[:, JOINT["hip"], 0]) - np.nan_to_num(np.diff(walk.camera_shifts[:, 0]))
-    hip = _summed(walk.facing * moved_px / fit.stature_px[1:])
+    hip = _accumulate(walk.facing * moved_px / fit.stature_px[1:])
     ankles = {side: fit.sagittal[:, JOINT[f"{side}_ankle"], 0] for side in SIDES}
     reach = _FLAT * np.ptp(np.percentile(list(ankles.values()), [2, 98]))
     flat_s, speeds = [], []
@@ -92,14 +92,14 @@ def _over_stance_foot(walk: Walk, fit: Fit, contacts: Sequence[Contact]) -> Floa
             speeds.append(np.polyfit(times_s[flat] - flat_s[-1], hip[flat] + sole, 1)[0])
     if not speeds:
         return np.full(len(walk), np.nan)
-    return hip - _summed(np.interp(times_s[1:], flat_s, _evened(np.array(speeds))) * np.diff(times_s))
+    return hip - _accumulate(np.interp(times_s[1:], flat_s, _even_out(np.array(speeds))) * np.diff(times_s))
 
 
-def _evened(speeds: Floats) -> Floats:
+def _even_out(speeds: Floats) -> Floats:
     """Each foot's with the other's, since the nearer seems faster; then a running median, against a misplaced foot."""
     paired = np.convolve(np.pad(speeds, 1, "reflect"), [0.25, 0.5, 0.25], "valid")
     return np.median(sliding_window_view(np.pad(paired, _EVEN_STEPS // 2, "reflect"), _EVEN_STEPS), axis=1)
 
 
-def _summed(gains: Floats) -> Floats:
+def _accumulate(gains: Floats) -> Floats:
     return np.concatenate([[0], np.cumsum(gains)])

@@ -45,7 +45,7 @@ def find_events(
     """
     frames = fit.first_frame + np.arange(len(fit))
     cycle_frames = (len(fit) - 1) / (fit.phase[-1] - fit.phase[0])
-    detect = _backward_events if backwards else _running_events if fit.gait == "run" else _walking_events
+    detect = _find_backward_events if backwards else _find_running_events if fit.gait == "run" else _find_walking_events
     events = [
         Event(float(time_s), float(np.interp(time_s, times_s, frames)), side, kind)
         for side in SIDES
@@ -79,28 +79,28 @@ def contacts(events: Iterable[Event], first_frame: int, last_frame: int) -> tupl
     return tuple(sorted(found, key=lambda contact: contact.first_moment))
 
 
-def _walking_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
+def _find_walking_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
     """Zeni's rule: the heel is furthest in front of the pelvis as it strikes, the toe furthest behind as it leaves."""
-    heel, toe = (_smoothed(fit.sagittal[:, JOINT[f"{side}_{end}"], 0], cycle_frames) for end in ("heel", "toe"))
+    heel, toe = (_smooth(fit.sagittal[:, JOINT[f"{side}_{end}"], 0], cycle_frames) for end in ("heel", "toe"))
     return {
-        "heel_strike": _peak_times(heel, times_s, _peaks(heel, cycle_frames)),
-        "toe_off": _peak_times(-toe, times_s, _peaks(-toe, cycle_frames)),
+        "heel_strike": _time_peaks(heel, times_s, _find_peaks(heel, cycle_frames)),
+        "toe_off": _time_peaks(-toe, times_s, _find_peaks(-toe, cycle_frames)),
     }
 
 
-def _backward_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
-    extremes = _walking_events(fit, times_s, side, cycle_frames)
+def _find_backward_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
+    extremes = _find_walking_events(fit, times_s, side, cycle_frames)
     return {"heel_strike": extremes["toe_off"], "toe_off": extremes["heel_strike"]}
 
 
-def _running_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
+def _find_running_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
     """A runner's foot turns round in the air at both ends, so its extremes are not its contacts.
 
     It has landed once it moves back nearly as fast as when under the hip, and leaves when the knee is straightest
     behind it.
     """
-    ankle = _smoothed(fit.sagittal[:, JOINT[f"{side}_ankle"], 0], cycle_frames, _SPEED_SMOOTHING)
-    straightness = -_smoothed(fit.knee_deg(side), cycle_frames)
+    ankle = _smooth(fit.sagittal[:, JOINT[f"{side}_ankle"], 0], cycle_frames, _SPEED_SMOOTHING)
+    straightness = -_smooth(fit.knee_deg(side), cycle_frames)
     backwards = -np.gradient(ankle, times_s)
     straight = 1 + np.flatnonzero((straightness[1:-1] > straightness[:-2]) & (straightness[1:-1] >= straightness[2:]))
     straight = straight[ankle[straight] < _PUSHING * np.percentile(ankle, 5)]
@@ -117,18 +117,18 @@ def _running_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) 
             straightest.append(after[straightness[after].argmax()])
     return {
         "heel_strike": np.array(strikes),
-        "toe_off": _peak_times(straightness, times_s, np.unique(straightest).astype(int)),
+        "toe_off": _time_peaks(straightness, times_s, np.unique(straightest).astype(int)),
     }
 
 
-def _smoothed(curve: Floats, cycle_frames: float, cycles: float = _SMOOTHING) -> Floats:
+def _smooth(curve: Floats, cycle_frames: float, cycles: float = _SMOOTHING) -> Floats:
     sigma = cycles * cycle_frames
     reach = min(int(3 * sigma) + 1, len(curve) - 1)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
     return np.convolve(np.pad(curve, reach, "reflect", reflect_type="odd"), kernel / kernel.sum(), "valid")
 
 
-def _peaks(curve: Floats, cycle_frames: float) -> Ints:
+def _find_peaks(curve: Floats, cycle_frames: float) -> Ints:
     """Frames that are the highest of their neighbourhood, in the upper half of the swing, and at neither end."""
     reach = max(round(_ALONE * cycle_frames), 1)
     highest = sliding_window_view(np.pad(curve, reach, "edge"), 2 * reach + 1).max(axis=1)
@@ -136,7 +136,7 @@ def _peaks(curve: Floats, cycle_frames: float) -> Ints:
     return 1 + np.flatnonzero(peak[1:-1] & (curve[1:-1] > curve[:-2]))
 
 
-def _peak_times(curve: Floats, times_s: Floats, peaks: Ints) -> Floats:
+def _time_peaks(curve: Floats, times_s: Floats, peaks: Ints) -> Floats:
     """The top of the parabola through each peak and its neighbours, which need not be evenly spaced."""
     slopes, middles = np.diff(curve) / np.diff(times_s), (times_s[:-1] + times_s[1:]) / 2
     rising, falling = slopes[peaks - 1], slopes[peaks]

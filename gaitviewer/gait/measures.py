@@ -12,10 +12,10 @@ from gaitviewer.biped.fit import Fit, Gait
 from gaitviewer.biped.fitting.facing import goes_backwards
 from gaitviewer.common.arrays import Floats
 from gaitviewer.corrections.entries import NO_CORRECTIONS, SIDES, Corrections, Side
-from gaitviewer.gait.distance import Scale, Travel, find_scale, find_travel
+from gaitviewer.gait.distance import MetricScale, Travel, find_scale, find_travel
 from gaitviewer.gait.events import Contact, Event, contacts, find_events
-from gaitviewer.gait.normative import Band, adult_band
-from gaitviewer.gait.quantities import Quantity, shown
+from gaitviewer.gait.normative import ReferenceBand, get_adult_band
+from gaitviewer.gait.quantities import Quantity, select_quantities
 from gaitviewer.gait.strides import Curve, Stride, find_strides
 from gaitviewer.silhouette.walk import Walk
 
@@ -52,14 +52,14 @@ class Measures:
     included_events: tuple[Event, ...]
     contacts: tuple[Contact, ...]
     strides: tuple[Stride, ...]  # those left out too
-    scale: Scale | None
+    scale: MetricScale | None
     travel: Travel
     pace: dict[str, float]  # over the trusted frames, for a walk with no stride that counts
 
     @property
     def quantities(self) -> tuple[Quantity, ...]:
         """What there is to show for this walk."""
-        return shown(self.gait, self.scale is not None)
+        return select_quantities(self.gait, self.scale is not None)
 
     def counted(self, side: Side | None = None) -> list[Stride]:
         return [stride for stride in self.strides if not stride.left_out and side in (None, stride.side)]
@@ -85,9 +85,9 @@ class Measures:
         curves = [stride.curves_deg[curve] for stride in self.counted(side)]
         return np.mean(curves, axis=0) if curves else None
 
-    def band(self, curve: Curve) -> Band | None:
+    def band(self, curve: Curve) -> ReferenceBand | None:
         """The adults' range, if there is one for this curve and this way of moving."""
-        return None if self.backwards else adult_band(curve, self.gait)
+        return None if self.backwards else get_adult_band(curve, self.gait)
 
     @property
     def movement(self) -> str:
@@ -146,12 +146,12 @@ def measure_walk(
     way = -1 if backwards else 1
     strides = find_strides(fit, walk.times_s, events, travel.heights, way, height_m)
     counted = any(not stride.left_out for stride in strides)
-    pace = {} if counted else _pace(fit, walk.times_s, way * travel.heights, height_m)
+    pace = {} if counted else _estimate_pace(fit, walk.times_s, way * travel.heights, height_m)
     included = tuple(event for event in events if not fit.excluded[round(event.moment) - fit.first_frame])
     return Measures(fit.gait, backwards, walk.view_deg, events, included, stances, strides, scale, travel, pace)
 
 
-def _pace(fit: Fit, times_s: Floats, travel: Floats, height_m: float | None) -> dict[str, float]:
+def _estimate_pace(fit: Fit, times_s: Floats, travel: Floats, height_m: float | None) -> dict[str, float]:
     trusted = ~(fit.excluded | fit.doubtful)
     duration_s, cycles, heights = (float(np.diff(run)[trusted[1:]].sum()) for run in (times_s, fit.phase, travel))
     if cycles < 0.5:

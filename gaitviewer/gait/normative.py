@@ -24,7 +24,7 @@ _SDS = {
 }
 
 
-class Band(NamedTuple):
+class ReferenceBand(NamedTuple):
     """At `CYCLE_PCT`."""
 
     mean_deg: Floats
@@ -32,14 +32,14 @@ class Band(NamedTuple):
     high_deg: Floats
 
 
-def adult_band(curve: Curve, gait: Gait) -> Band | None:
+def get_adult_band(curve: Curve, gait: Gait) -> ReferenceBand | None:
     """None for running and for the trunk, which the source does not cover."""
     if gait != "walk" or curve not in _MEANS:
         return None
-    mean, sd = _series(_MEANS[curve]), _series(_SDS[curve])
-    return Band(mean, mean - sd, mean + sd)
+    mean, sd = _evaluate_series(_MEANS[curve]), _evaluate_series(_SDS[curve])
+    return ReferenceBand(mean, mean - sd, mean + sd)
 
 
-def _series(terms: tuple[float, ...]) -> Floats:
+def _evaluate_series(terms: tuple[float, ...]) -> Floats:
     angles = 2 * np.pi * np.outer(CYCLE_PCT / 100, np.arange(1, len(terms) // 2 + 1))
     return terms[0] + np.cos(angles) @ terms[1::2] + np.sin(angles) @ terms[2::2]

@@ -51,7 +51,7 @@ _ANGLES = (
 QUANTITIES = (*_TIMES, *IN_METRES, *IN_HEIGHTS, *_ANGLES)
 
 
-def shown(gait: Gait, has_scale: bool) -> tuple[Quantity, ...]:
+def select_quantities(gait: Gait, has_scale: bool) -> tuple[Quantity, ...]:
     """Those that apply to a walk, with lengths in one unit."""
     hidden = IN_HEIGHTS if has_scale else IN_METRES
     return tuple(q for q in QUANTITIES if q not in hidden and q.only_in in (None, gait))

@@ -35,7 +35,7 @@ def compute_features(fit: Fit, window: int | None = PAPER_WINDOW) -> Floats:
 
     Each frame is the middle of its window, which is `window` frames long, or one measured cycle if that is None.
     """
-    return _features_at(fit, np.arange(len(fit), dtype=float), window)
+    return _compute_features_at(fit, np.arange(len(fit), dtype=float), window)
 
 
 def cycles(fit: Fit) -> list[range]:
@@ -44,7 +44,7 @@ def cycles(fit: Fit) -> list[range]:
     The first and last may reach past the walk's ends. Those with an excluded frame are left out.
     """
     whole = np.arange(np.floor(fit.phase[0]), np.floor(fit.phase[-1]) + 2)
-    starts = np.ceil(_continued(whole, fit.phase, np.arange(len(fit), dtype=float))).astype(int)
+    starts = np.ceil(_extrapolate(whole, fit.phase, np.arange(len(fit), dtype=float))).astype(int)
     spans = [
         range(start, stop)
         for start, stop in pairwise(starts)
@@ -57,29 +57,29 @@ def cycles(fit: Fit) -> list[range]:
 
 def compute_cycle_features(fit: Fit, window: int | None = PAPER_WINDOW) -> list[Floats]:
     """`features` of each of the `cycles`, (frames, 32), completed periodically where the walk ends."""
-    return [_features_at(fit, np.array(span, float), window) for span in cycles(fit)]
+    return [_compute_features_at(fit, np.array(span, float), window) for span in cycles(fit)]
 
 
-def _features_at(fit: Fit, indices: Floats, window: int | None) -> Floats:
+def _compute_features_at(fit: Fit, indices: Floats, window: int | None) -> Floats:
     frames = np.arange(len(fit), dtype=float)
     length = window or PAPER_WINDOW
     offsets = np.arange(length) - length // 2
     if window:
-        phases = _continued(indices[:, None] + offsets, frames, fit.phase)
+        phases = _extrapolate(indices[:, None] + offsets, frames, fit.phase)
     else:
-        phases = _continued(indices, frames, fit.phase)[:, None] + offsets / length
-    spectrum = np.fft.rfft(_periodic_signals(fit, phases), axis=-1)[..., 1 : HARMONICS + 1] / length
+        phases = _extrapolate(indices, frames, fit.phase)[:, None] + offsets / length
+    spectrum = np.fft.rfft(_repeat_signals(fit, phases), axis=-1)[..., 1 : HARMONICS + 1] / length
     by_frame = spectrum.transpose(1, 0, 2).reshape(len(indices), -1)
     return np.hstack([np.abs(by_frame), np.angle(by_frame)])
 
 
-def _continued(at: Floats, known: Floats, values: Floats) -> Floats:
+def _extrapolate(at: Floats, known: Floats, values: Floats) -> Floats:
     """Interpolation that goes on past both ends at the mean slope."""
     slope = (values[-1] - values[0]) / (known[-1] - known[0])
     return np.interp(at, known, values) + slope * (at - np.clip(at, known[0], known[-1]))
 
 
-def _periodic_signals(fit: Fit, phases: Floats) -> Floats:
+def _repeat_signals(fit: Fit, phases: Floats) -> Floats:
     """(4, *phases.shape). Past its ends the walk repeats: by cycles, or if it is shorter by steps on the other leg."""
     first, last = fit.phase[0], fit.phase[-1]
     period, sign = (1.0, 1.0) if last - first >= 1 else (0.5, -1.0)

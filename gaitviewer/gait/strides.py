@@ -35,11 +35,13 @@ def find_strides(
     fit: Fit, times_s: Floats, events: Sequence[Event], travel: Floats, way: int, height_m: float | None
 ) -> tuple[Stride, ...]:
     """Both feet's strides in order of time. `travel` is the hip's in body heights, and `way` -1 for going backwards."""
-    strides = (stride for side in SIDES for stride in _strides_of(side, fit, times_s, events, travel, way, height_m))
+    strides = (
+        stride for side in SIDES for stride in _find_side_strides(side, fit, times_s, events, travel, way, height_m)
+    )
     return tuple(sorted(strides, key=lambda stride: stride.start))
 
 
-def _strides_of(
+def _find_side_strides(
     side: Side, fit: Fit, times_s: Floats, events: Sequence[Event], travel: Floats, way: int, height_m: float | None
 ) -> Iterator[Stride]:
     strikes = [event for event in events if (event.side, event.event) == (side, "heel_strike")]
@@ -56,7 +58,7 @@ def _strides_of(
         return way * np.interp(at_s, times_s, travel + fit.sagittal[:, JOINT[f"{foot}_heel"], 0])
 
     other_strike = the_one(other, "heel_strike")
-    values = _times(start, end, the_one(side, "toe_off"), other_strike, the_one(other, "toe_off"))
+    values = _measure_times(start, end, the_one(side, "toe_off"), other_strike, the_one(other, "toe_off"))
     values["flight_time_s" if fit.gait == "walk" else "double_support_s"] = np.full(len(start), np.nan)
     # The hip covers the same ground as the heel, and is found more exactly than a foot that is just landing.
     stride_length = way * (np.interp(end, times_s, travel) - np.interp(start, times_s, travel))
@@ -71,7 +73,7 @@ def _strides_of(
         "trunk": fit.angle_deg("trunk"),
     }
     curves = {name: np.interp(cycle_s, times_s, angle) for name, angle in angles.items()}
-    values |= _angles(curves)
+    values |= _measure_angles(curves)
 
     doubtful, cycles = fit.doubtful, np.diff(np.interp(strike_s, times_s, fit.phase))
     for number in range(len(start)):
@@ -93,7 +95,9 @@ def _strides_of(
         )
 
 
-def _times(start: Floats, end: Floats, off: Floats, other_strike: Floats, other_off: Floats) -> dict[str, Floats]:
+def _measure_times(
+    start: Floats, end: Floats, off: Floats, other_strike: Floats, other_off: Floats
+) -> dict[str, Floats]:
     """A foot's step, and the flight in it, is the one that ends on that foot."""
     overlaps = np.array([other_off - start, off - other_strike])
     return {
@@ -108,7 +112,7 @@ def _times(start: Floats, end: Floats, off: Floats, other_strike: Floats, other_
     }
 
 
-def _angles(curves: dict[Curve, Floats]) -> dict[str, Floats]:
+def _measure_angles(curves: dict[Curve, Floats]) -> dict[str, Floats]:
     values = {"trunk_lean_deg": curves["trunk"][:, :-1].mean(axis=1)}
     for joint, rows in (("hip", curves["hip"]), ("knee", curves["knee"])):
         most, least = rows.max(axis=1), rows.min(axis=1)

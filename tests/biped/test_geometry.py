@@ -7,9 +7,9 @@ from gaitviewer.biped import body
 from gaitviewer.biped.figure import JOINT, Figure
 from gaitviewer.biped.fitting import outline
 from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH
-from gaitviewer.biped.fitting.energy import COST_UNIT, Evidence
-from gaitviewer.biped.fitting.priors import flat_prior
-from gaitviewer.biped.fitting.sampler import energies, paint, skeletons
+from gaitviewer.biped.fitting.energy import COST_UNIT, Likelihood
+from gaitviewer.biped.fitting.priors import build_flat_prior
+from gaitviewer.biped.fitting.sampler import compute_joints, render_parts, score_poses
 from gaitviewer.corrections.entries import HANDLES, SIDES
 from gaitviewer.silhouette.walk import CROP_WIDTH
 
@@ -28,7 +28,7 @@ def links(figure):
 
 def test_a_level_thigh_and_a_hanging_shank():
     pose = np.array([[56.0, 55, 0, np.pi / 2, 0, 0, 0, 0, 0]])
-    joints = skeletons(FROM_THE_SIDE, body.SHAPE_MEAN.copy(), pose)[0, :, :2]
+    joints = compute_joints(FROM_THE_SIDE, body.SHAPE_MEAN.copy(), pose)[0, :, :2]
     thigh, shank = body.SHAPE_MEAN[[body.THIGH, body.SHANK]]
     assert joints[body.NEAR_LEG + body.ANKLE] == pytest.approx((56 + thigh, 55 + shank))
     assert joints[body.FAR_LEG + body.ANKLE] == pytest.approx((56, 55 + thigh + shank))
@@ -40,9 +40,9 @@ def test_overlapping_parts_pay_for_each_pixel_once(pose):
     sums = np.minimum(np.arange(CROP_WIDTH + 2), CROP_WIDTH) * COST_UNIT
     covering = np.tile(sums, (1, BAND_COUNT, 2, 1)).astype(np.int16)
     contour, weights = np.zeros((1, BAND_COUNT, CROP_WIDTH + 2), np.int8), np.zeros(outline.PART_COUNT)
-    evidence = Evidence(covering, contour, weights, np.zeros(1), 0.0, np.ones(1), FROM_THE_SIDE)
-    area = (paint(FROM_THE_SIDE, body.SHAPE_MEAN.copy(), pose)[0] > 0).sum(axis=1) @ BAND_DEPTH
-    energy = energies(evidence, flat_prior(1), body.SHAPE_MEAN.copy(), pose, np.zeros(1, np.int64))[0]
+    evidence = Likelihood(covering, contour, weights, np.zeros(1), 0.0, np.ones(1), FROM_THE_SIDE)
+    area = (render_parts(FROM_THE_SIDE, body.SHAPE_MEAN.copy(), pose)[0] > 0).sum(axis=1) @ BAND_DEPTH
+    energy = score_poses(evidence, build_flat_prior(1), body.SHAPE_MEAN.copy(), pose, np.zeros(1, np.int64))[0]
     assert energy == pytest.approx(area, rel=0.04)
 
 

@@ -6,7 +6,7 @@ import pytest
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.corrections.entries import Corrections, EventEdit, ScaleLine
 from gaitviewer.gait.measures import measure_walk
-from gaitviewer.gait.normative import adult_band
+from gaitviewer.gait.normative import get_adult_band
 from gaitviewer.gait.quantities import QUANTITIES
 from tests.gait.walker import CYCLE_S, LEAN_DEG, STATURE_PX, STRIDE, SWING, TURN, time_at, walker
 
@@ -205,8 +205,8 @@ def test_a_deleted_strike_does_not_make_a_stride_of_twice_the_length():
 
 
 def test_the_adult_band_is_the_textbook_walk():
-    knee, hip = adult_band("knee", "walk"), adult_band("hip", "walk")
+    knee, hip = get_adult_band("knee", "walk"), get_adult_band("hip", "walk")
     assert (knee.mean_deg.argmax(), knee.mean_deg.max()) == pytest.approx((72, 61), abs=3)
     assert (hip.mean_deg.max(), hip.mean_deg.min()) == pytest.approx((25, -18), abs=2)
     assert np.all(knee.high_deg - knee.low_deg > 5)
-    assert adult_band("knee", "run") is None
+    assert get_adult_band("knee", "run") is None

@@ -25,7 +25,7 @@ _IN_TABLE = np.array([[outline.TABLE_OF_PART[parts[0]] == table for parts, _, _ 
 CANDIDATES = _IN_BAND[:, None] & _IN_TABLE  # (band, table, kind)
 
 
-def part_colours(painted: Pixels, masks: Pixels, pictures: Pixels) -> Floats:
+def estimate_colours(painted: Pixels, masks: Pixels, pictures: Pixels) -> Floats:
     """For each kind its median colour and the robust spread about it, (kind, 4). A spread of 0 means unseen."""
     parts = np.where(masks > 127, painted, 0)
     shown = np.nonzero(parts)

@@ -51,7 +51,7 @@ _TABLE_SIZE = 4096
 _TYPICAL_TABLE = {gait: harmonics(np.arange(_TABLE_SIZE) / _TABLE_SIZE) @ curve for gait, curve in _TYPICAL.items()}
 
 
-def typical_poses(gait: Gait, phase: Floats, shape: Floats) -> Floats:
+def build_typical_poses(gait: Gait, phase: Floats, shape: Floats) -> Floats:
     """Poses at these phases of the near leg, in cycles."""
     height, bounce, lowest = _TYPICAL_HIP[gait]
     leg = shape[body.THIGH] + shape[body.SHANK] + shape[body.FOOT_DROP] + shape[body.HEEL_DEPTH] / 2
@@ -65,14 +65,14 @@ def typical_poses(gait: Gait, phase: Floats, shape: Floats) -> Floats:
     return poses
 
 
-def own_poses(gait: Gait, phase: Floats, poses: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def fit_own_cycle(gait: Gait, phase: Floats, poses: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """This walker's cycle, learnt from fitted poses. Returns it at every frame, and the phase that suits it best."""
     curves = _leg_curves(gait, phase, poses, weights)
     slopes = (_legs(curves, phase + 0.005) - _legs(curves, phase - 0.005)) / 0.01
     slopes[:, 2::3] = 0  # the feet are too uncertain to set the time by
     lead = ((poses[:, body.NEAR_THIGH :] - _legs(curves, phase)) * slopes).sum(axis=1)
     sharpness = (slopes**2).sum(axis=1) + 1e-9
-    width = _DRIFT_CYCLES * frames_per_cycle(phase)
+    width = _DRIFT_CYCLES * count_cycle_frames(phase)
     shift = local_mean(lead / sharpness, weights * sharpness / sharpness.mean(), width)
     phase = _bridged(np.maximum.accumulate(phase + np.clip(shift, -_MOST_PHASE_STEP, _MOST_PHASE_STEP)), weights)
 
@@ -92,7 +92,7 @@ def _bridged(phase: Floats, weights: Floats) -> Floats:
     return phase
 
 
-def frames_per_cycle(phase: Floats) -> float:
+def count_cycle_frames(phase: Floats) -> float:
     return float((len(phase) - 1) / max(phase[-1] - phase[0], 0.1))
 
 

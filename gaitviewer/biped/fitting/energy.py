@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from gaitviewer.biped.body import JOINT_COUNT, POSE_SIZE, past_limits
+from gaitviewer.biped.body import JOINT_COUNT, POSE_SIZE, measure_overextension
 from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH
 from gaitviewer.biped.fitting.outline import PART_COUNT, TABLE_OF_PART
 from gaitviewer.common.arrays import Array, Floats, Ints
@@ -18,7 +18,7 @@ COST_UNIT = 100  # tables hold integers, in hundredths of the energy's unit
 _LIMIT_COST = 1500.0  # for each radian past a joint's limit: a wall with a slope that leads back
 
 
-class Evidence(NamedTuple):
+class Likelihood(NamedTuple):
     """What the pictures of some frames say."""
 
     covering: Array  # (n, band, table, column + 2) running sums along each band of what covering a pixel costs
@@ -40,7 +40,7 @@ class Prior(NamedTuple):
     pulls: Floats  # (n, JOINT_COUNT) cost of each pixel away from them
 
 
-class Canvas(NamedTuple):
+class Raster(NamedTuple):
     """Working space for one body. Each part has two slots, so that a refused move is undone by switching back."""
 
     joints: Floats
@@ -58,8 +58,8 @@ _TARGET_SLACK_PX = 1.0  # within this a pull is a spring, beyond it a constant f
 
 
 @njit(nogil=True)
-def new_canvas() -> Canvas:
-    return Canvas(
+def create_raster() -> Raster:
+    return Raster(
         np.zeros((JOINT_COUNT, 4)),
         np.zeros((PART_COUNT, 2, BAND_COUNT, 2)),
         np.zeros((PART_COUNT, 2, 2), np.int64),
@@ -72,32 +72,32 @@ def new_canvas() -> Canvas:
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _between(table: Array, x: float) -> float:
+def _interpolate(table: Array, x: float) -> float:
     column = np.uint32(np.int32(x))
     before = np.float64(table[column])
     return before + (x - np.int32(x)) * (table[column + np.uint32(1)] - before)
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def cost_bands(evidence: Evidence, frame: int, canvas: Canvas, first: int, end: int, costs: Floats) -> None:
+def score_bands(likelihood: Likelihood, frame: int, raster: Raster, first: int, end: int, costs: Floats) -> None:
     """The cost and area of these bands. Each pixel counts once, for the nearest part that covers it."""
-    covered, counts = canvas.covered, canvas.covered_count
-    covering, contours = evidence.covering[frame], evidence.contour[frame]
+    covered, counts = raster.covered, raster.covered_count
+    covering, contours = likelihood.covering[frame], likelihood.contour[frame]
     for band in range(np.uint64(first), np.uint64(end)):
         counts[band], costs[band, 0], costs[band, 1] = 0, 0.0, 0.0
     for part in range(PART_COUNT):
-        slot, table = np.uint64(canvas.slots[part]), np.uint64(TABLE_OF_PART[part])
-        contour_weight, spans = evidence.contour_weights[part], canvas.spans[part, slot]
-        top, bottom = max(first, canvas.bands[part, slot, 0]), min(end, canvas.bands[part, slot, 1])
+        slot, table = np.uint64(raster.slots[part]), np.uint64(TABLE_OF_PART[part])
+        contour_weight, spans = likelihood.contour_weights[part], raster.spans[part, slot]
+        top, bottom = max(first, raster.bands[part, slot, 0]), min(end, raster.bands[part, slot, 1])
         for band in range(np.uint64(top), np.uint64(bottom)):
             left, right, sums = spans[band, 0], spans[band, 1], covering[band, table]
-            cost, area = _between(sums, right) - _between(sums, left), right - left
+            cost, area = _interpolate(sums, right) - _interpolate(sums, left), right - left
             joined_left, joined_right, kept = left, right, np.uint64(0)
             for nearer in range(counts[band]):
                 near_left, near_right = covered[band, nearer, 0], covered[band, nearer, 1]
                 hidden_left, hidden_right = max(left, near_left), min(right, near_right)
                 if hidden_left < hidden_right:
-                    cost -= _between(sums, hidden_right) - _between(sums, hidden_left)
+                    cost -= _interpolate(sums, hidden_right) - _interpolate(sums, hidden_left)
                     area -= hidden_right - hidden_left
                     joined_left, joined_right = min(joined_left, near_left), max(joined_right, near_right)
                 else:
@@ -107,25 +107,25 @@ def cost_bands(evidence: Evidence, frame: int, canvas: Canvas, first: int, end: 
             counts[band] = kept + np.uint64(1)
             if contour_weight:
                 contour = contours[band]
-                cost += contour_weight * (joined_left == left) * _between(contour, left + 0.5)
-                cost += contour_weight * (joined_right == right) * _between(contour, right + 0.5)
+                cost += contour_weight * (joined_left == left) * _interpolate(contour, left + 0.5)
+                cost += contour_weight * (joined_right == right) * _interpolate(contour, right + 0.5)
             costs[band, 0] += cost * BAND_DEPTH[band]
             costs[band, 1] += area * BAND_DEPTH[band]
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def picture_energy(evidence: Evidence, frame: int, cost: float, area: float) -> float:
-    return evidence.trust[frame] * (cost / COST_UNIT + evidence.area_weight * (area - evidence.areas[frame]) ** 2)
+def score_picture(likelihood: Likelihood, frame: int, cost: float, area: float) -> float:
+    return likelihood.trust[frame] * (cost / COST_UNIT + likelihood.area_weight * (area - likelihood.areas[frame]) ** 2)
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _forgiving(ratio: float) -> float:
+def _pseudo_huber(ratio: float) -> float:
     """Quadratic near 0 and linear beyond 1, so that what really is unusual can be paid for."""
     return math.sqrt(1 + ratio * ratio) - 1
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def target_energy(prior: Prior, frame: int, joints: Floats) -> float:
+def score_targets(prior: Prior, frame: int, joints: Floats) -> float:
     energy = 0.0
     for joint in range(JOINT_COUNT):
         if prior.pulls[frame, joint]:
@@ -138,7 +138,7 @@ def target_energy(prior: Prior, frame: int, joints: Floats) -> float:
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def smoothest_departure(prior: Prior, poses: Floats, frame: int, departure: Floats) -> float:
+def find_smoothest_departure(prior: Prior, poses: Floats, frame: int, departure: Floats) -> float:
     """Write the departure that makes the second differences least, and return how many times it counts in them."""
     stiffness = 0.0
     for value in range(POSE_SIZE):
@@ -157,10 +157,10 @@ def smoothest_departure(prior: Prior, poses: Floats, frame: int, departure: Floa
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def pose_energy(prior: Prior, frame: int, pose: Floats, smoothest: Floats, stiffness: float) -> float:
+def score_pose(prior: Prior, frame: int, pose: Floats, smoothest: Floats, stiffness: float) -> float:
     energy = 0.0
     for value in range(POSE_SIZE):
         departure = pose[value] - prior.expected[frame, value]
-        energy += _forgiving(departure / prior.spread[value])
-        energy += _forgiving(stiffness * (departure - smoothest[value]) / prior.roughness[value])
-    return PRIOR_WEIGHT * energy + _LIMIT_COST * past_limits(pose)
+        energy += _pseudo_huber(departure / prior.spread[value])
+        energy += _pseudo_huber(stiffness * (departure - smoothest[value]) / prior.roughness[value])
+    return PRIOR_WEIGHT * energy + _LIMIT_COST * measure_overextension(pose)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gaitviewer.biped.body import SHAPE_MEAN
-from gaitviewer.biped.fitting.start import rough_start
+from gaitviewer.biped.fitting.start import search_rough_start
 from gaitviewer.corrections.entries import SIDES, other_side
 from gaitviewer.silhouette.walk import BODY_PX, CROP_WIDTH, LANDMARKS, Walk
 from gaitviewer.video.pictures import Pictures
@@ -36,16 +36,18 @@ def reverse_time(walk: Walk) -> Walk:
 
 def resolve_facing(walk: Walk) -> Walk:
     """The search takes people to face where they go. Their knees and feet may say otherwise."""
-    turned = _turned(replace(walk, pictures=None))
+    turned = _turn_round(replace(walk, pictures=None))
     if not goes_backwards(turned):
         return walk
     if walk.landmarks is not None:
-        return _turned(walk) if np.nanmedian(walk.landmarks[:, _TOES, 0] - walk.landmarks[:, _HEELS, 0]) < 0 else walk
-    forwards, backwards = (rough_start(option, SHAPE_MEAN)[1] for option in (walk, reverse_time(turned)))
-    return _turned(walk) if backwards < forwards - _CLEARLY_BETTER else walk
+        return (
+            _turn_round(walk) if np.nanmedian(walk.landmarks[:, _TOES, 0] - walk.landmarks[:, _HEELS, 0]) < 0 else walk
+        )
+    forwards, backwards = (search_rough_start(option, SHAPE_MEAN)[1] for option in (walk, reverse_time(turned)))
+    return _turn_round(walk) if backwards < forwards - _CLEARLY_BETTER else walk
 
 
-def _turned(walk: Walk) -> Walk:
+def _turn_round(walk: Walk) -> Walk:
     return replace(
         walk,
         direction=other_side(walk.direction),

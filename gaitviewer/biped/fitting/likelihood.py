@@ -9,10 +9,10 @@ import numpy as np
 from numba import njit
 
 from gaitviewer.biped.fitting import outline
-from gaitviewer.biped.fitting.appearance import CANDIDATES, NO_COLOURS, part_colours
-from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH, BAND_Y, in_bands
-from gaitviewer.biped.fitting.energy import COST_UNIT, Evidence
-from gaitviewer.biped.fitting.sampler import paint
+from gaitviewer.biped.fitting.appearance import CANDIDATES, NO_COLOURS, estimate_colours
+from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH, BAND_Y, to_bands
+from gaitviewer.biped.fitting.energy import COST_UNIT, Likelihood
+from gaitviewer.biped.fitting.sampler import render_parts
 from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDTH, HALF_STRIDE, Walk
 
@@ -33,7 +33,7 @@ class Observations:
         """What is above the crop's row `ceiling` is treated as not filmed."""
         self.walk = walk.section(walk.first_frame + frames.start, walk.first_frame + frames.stop - 1)
         self.views = views[frames]
-        self.masks = np.array([in_bands(mask) for mask in self.walk.masks])
+        self.masks = np.array([to_bands(mask) for mask in self.walk.masks])
         corners = self.walk.to_crop(np.array([[0, 0], walk.picture_size], float))
         x, y = np.clip(np.sort(corners, axis=1), (0, ceiling), (CROP_WIDTH, CROP_HEIGHT)).transpose(2, 0, 1)
         # What was filmed: first and end column, first and end band.
@@ -55,35 +55,39 @@ class Observations:
         """(n, colour, band, column); empty for ready-made silhouettes."""
         pictures = np.zeros((len(self.walk.pictures or ()), 3, BAND_COUNT, CROP_WIDTH), np.uint8)
         for planes, picture in zip(pictures, self.walk.pictures or (), strict=True):
-            cv2.split(in_bands(picture), list(planes))
+            cv2.split(to_bands(picture), list(planes))
         return pictures
 
     def colours(self, shape: Floats, poses: Floats, frames: Ints) -> Floats:
         """The colours under these poses of these frames."""
         if not len(self.pictures):
             return NO_COLOURS
-        return part_colours(paint(self.views[frames], shape, poses), self.masks[frames], self.pictures[frames])
+        return estimate_colours(
+            render_parts(self.views[frames], shape, poses), self.masks[frames], self.pictures[frames]
+        )
 
-    def evidence(self, colours: Floats, wholeness: Floats | float = 1.0) -> Evidence:
+    def build_likelihood(self, colours: Floats, visibility: Floats | float = 1.0) -> Likelihood:
         """For tracking: overlap and colour. Where a frame is not whole, a limb outside its silhouette costs less."""
-        wholeness = np.full(len(self), wholeness, np.float32)
+        visibility = np.full(len(self), visibility, np.float32)
         covering = np.empty((len(self), BAND_COUNT, 2, CROP_WIDTH + 2), np.int16)
         _sum_covering_costs(
-            self.masks, self.pictures, self.windows, wholeness, colours, CANDIDATES, _COLOUR_WEIGHT, covering
+            self.masks, self.pictures, self.windows, visibility, colours, CANDIDATES, _COLOUR_WEIGHT, covering
         )
         contour, unused = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int8), np.zeros(outline.PART_COUNT)
         areas = self.masks.sum(axis=2, dtype=np.uint16) @ BAND_DEPTH / 255
-        return Evidence(covering, contour, unused, areas, 0.0, self.walk.seen.astype(float), self.views)
+        return Likelihood(covering, contour, unused, areas, 0.0, self.walk.seen.astype(float), self.views)
 
-    def final_evidence(self, colours: Floats, wholeness: Floats, cleanness: Floats) -> Evidence:
+    def build_final_likelihood(self, colours: Floats, visibility: Floats, purity: Floats) -> Likelihood:
         """Once it is known which leg is nearer and which frames are damaged."""
-        return self.with_near_leg(self.evidence(colours, wholeness))._replace(trust=cleanness * (1 + wholeness) / 2)
+        return self.with_near_leg(self.build_likelihood(colours, visibility))._replace(
+            trust=purity * (1 + visibility) / 2
+        )
 
-    def with_near_leg(self, evidence: Evidence) -> Evidence:
+    def with_near_leg(self, likelihood: Likelihood) -> Likelihood:
         """With the first leg's own edges, which show where it passes in front of the other."""
         weights = np.zeros(outline.PART_COUNT)
         weights[: outline.NEAR_FOOT] = _INNER_EDGE_WEIGHT if len(self.pictures) else 0
-        return evidence._replace(contour=self._inner_edges, contour_weights=weights)
+        return likelihood._replace(contour=self._inner_edges, contour_weights=weights)
 
     @cached_property
     def _inner_edges(self) -> Array:
@@ -91,27 +95,27 @@ class Observations:
         _reward_inner_edges(self.pictures, self.masks, _INNER_EDGE_LEVELS, edges)
         return edges
 
-    def contour_evidence(self) -> Evidence:
+    def build_contour_likelihood(self) -> Likelihood:
         """For the double-stance fit: distance to the silhouette's contour, and area."""
-        evidence = self.evidence(NO_COLOURS)
-        for table, mask in zip(evidence.contour, (self.walk.masks > 127).view(np.uint8), strict=True):
+        likelihood = self.build_likelihood(NO_COLOURS)
+        for table, mask in zip(likelihood.contour, (self.walk.masks > 127).view(np.uint8), strict=True):
             distance = sum(cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (mask, 1 - mask))
             cost = COST_UNIT * (1 - np.exp(-0.5 * (np.minimum(distance, 99) / _CONTOUR_SD_PX) ** 2))
-            table[:, 1:-1] = in_bands(cost)
+            table[:, 1:-1] = to_bands(cost)
         weights = np.full(outline.PART_COUNT, _CONTOUR_WEIGHT)
-        return with_area(evidence._replace(contour_weights=weights, trust=np.ones(len(self))))
+        return add_area_term(likelihood._replace(contour_weights=weights, trust=np.ones(len(self))))
 
 
-def spread_frames(trust: Floats, count: int, turn: int = 0) -> Ints:
+def pick_frames(trust: Floats, count: int, turn: int = 0) -> Ints:
     """Up to `count` of the better frames, scattered so that they fall at all phases. Each turn gives others."""
     good = np.flatnonzero(trust >= 0.6 * trust.max())
     golden = (np.arange(count) + turn * count) * (np.sqrt(5) - 1) / 2 % 1
     return good if len(good) <= count else np.unique(good[(golden * len(good)).astype(np.int64)])
 
 
-def with_area(evidence: Evidence) -> Evidence:
+def add_area_term(likelihood: Likelihood) -> Likelihood:
     """With the squared difference between the body's area and the silhouette's."""
-    return evidence._replace(area_weight=_AREA_WEIGHT)
+    return likelihood._replace(area_weight=_AREA_WEIGHT)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -119,7 +123,7 @@ def _sum_covering_costs(
     masks: Pixels,
     pictures: Pixels,
     windows: Ints,
-    wholeness: Floats,
+    visibility: Floats,
     colours: Floats,
     candidates: Array,
     weight: float,
@@ -137,12 +141,12 @@ def _sum_covering_costs(
                 for kind in range(len(colours)):
                     if candidates[band, table, kind] and colours[kind, 3]:
                         known = True
-                        _least_geman_mcclure(pictures[frame], band, colours[kind], unlike)
+                        _apply_geman_mcclure(pictures[frame], band, colours[kind], unlike)
                 colour_weight = np.float32(weight * COST_UNIT if known else 0)
                 for x in range(columns):
                     overlap = np.float32(COST_UNIT) - np.float32(masks[frame, band, x]) * _COST_PER_LEVEL
                     cost = overlap + colour_weight * (unlike[x] - np.float32(0.5))
-                    costs[x] = np.int16(min(cost, cost * wholeness[frame]))
+                    costs[x] = np.int16(min(cost, cost * visibility[frame]))
                 # What was not filmed neither draws the body nor repels it.
                 costs[: left if top <= band < bottom else columns] = 0
                 costs[right:] = 0
@@ -154,7 +158,7 @@ def _sum_covering_costs(
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _least_geman_mcclure(picture: Pixels, band: int, colour: Floats, least: Floats) -> None:
+def _apply_geman_mcclure(picture: Pixels, band: int, colour: Floats, least: Floats) -> None:
     red, green, blue, scale = np.float32(colour[0]), np.float32(colour[1]), np.float32(colour[2]), np.float32(colour[3])
     for x in range(len(least)):
         dr, dg, db = picture[0, band, x] - red, picture[1, band, x] - green, picture[2, band, x] - blue

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gaitviewer.biped.fitting.bands import BAND_DEPTH, BAND_Y
-from gaitviewer.biped.fitting.sampler import paint
+from gaitviewer.biped.fitting.sampler import render_parts
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, Walk
 
@@ -16,9 +16,9 @@ _ABOVE_KNEES = cv2.getStructuringElement(cv2.MORPH_RECT, (2 * round(0.3 * BODY_P
 _BELOW_KNEES = cv2.getStructuringElement(cv2.MORPH_RECT, (2 * round(0.08 * BODY_PX) + 1, 7))
 
 
-def within_reach(views: Floats, shape: Floats, poses: Floats) -> Pixels:
+def compute_reach(views: Floats, shape: Floats, poses: Floats) -> Pixels:
     """(n, band, column): 1 where something that belongs to this body can be."""
-    reach = paint(views, shape, poses)
+    reach = render_parts(views, shape, poses)
     for frame in reach:
         np.minimum(frame, 1, out=frame)
         upper, lower = cv2.dilate(frame, _ABOVE_KNEES), cv2.dilate(frame, _BELOW_KNEES)
@@ -30,7 +30,7 @@ def clean_masks(walk: Walk, views: Floats, shape: Floats, poses: Floats) -> Walk
     """The network's masks and the user's own hold no shadows, and stay as they are."""
     if not needs_cleaning(walk):
         return walk
-    masks = np.repeat(within_reach(views, shape, poses), BAND_DEPTH.astype(int), axis=1)
+    masks = np.repeat(compute_reach(views, shape, poses), BAND_DEPTH.astype(int), axis=1)
     masks *= walk.masks
     return replace(walk, masks=masks)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from gaitviewer.biped import body
-from gaitviewer.biped.fitting.bands import BAND_Y, band_below
+from gaitviewer.biped.fitting.bands import BAND_Y, find_band
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.silhouette.walk import CROP_WIDTH
 
@@ -60,10 +60,10 @@ def _round_end(corners: Floats, first: int, x: float, y: float, out_x: float, ou
 def _scan(corners: Floats, spans: Floats, bands: Ints) -> None:
     """Going clockwise, edges that descend are on the right."""
     x0, y0 = corners[7, 0], corners[7, 1]
-    top = bottom = band0 = band_below(y0)
+    top = bottom = band0 = find_band(y0)
     for corner in range(8):
         x1, y1 = corners[corner, 0], corners[corner, 1]
-        band1 = band_below(y1)
+        band1 = find_band(y1)
         if band0 != band1:
             slope = (x1 - x0) / (y1 - y0)
             edge = np.uint64(band1 > band0)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gaitviewer.biped import body
-from gaitviewer.biped.fitting.double_stance import Posture
-from gaitviewer.biped.fitting.likelihood import Observations, with_area
-from gaitviewer.biped.fitting.priors import flat_prior
+from gaitviewer.biped.fitting.double_stance import BodyEstimate
+from gaitviewer.biped.fitting.likelihood import Observations, add_area_term
+from gaitviewer.biped.fitting.priors import build_flat_prior
 from gaitviewer.biped.fitting.sampler import sample_poses
 from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import Walk
@@ -15,10 +15,10 @@ _REPEATS = 9
 _USUAL_CHANGE = np.array([3.0, 3.0, *np.radians([3, 8, 10, 15, 8, 10, 15])])  # from one frame to the next
 
 
-def track_frame_by_frame(walk: Walk, views: Floats, stance: Posture, colours: Floats) -> Floats:
+def track_frame_by_frame(walk: Walk, views: Floats, stance: BodyEstimate, colours: Floats) -> Floats:
     poses = np.tile(stance.pose, (len(walk), 1))
-    centres = [_centre(mask) for mask in walk.masks]
-    prior, only = flat_prior(1)._replace(spread=_USUAL_CHANGE), np.zeros(1, np.int64)
+    centres = [_find_centre(mask) for mask in walk.masks]
+    prior, only = build_flat_prior(1)._replace(spread=_USUAL_CHANGE), np.zeros(1, np.int64)
     for step, end in ((1, len(walk)), (-1, -1)):
         for index in range(stance.row + step, end, step):
             previous = poses[index - step]
@@ -26,11 +26,11 @@ def track_frame_by_frame(walk: Walk, views: Floats, stance: Posture, colours: Fl
             poses[index] = 2 * previous - before
             poses[index, [body.X, body.Y]] = stance.pose[[body.X, body.Y]] + centres[index] - centres[stance.row]
             prior.expected[0] = previous
-            evidence = with_area(Observations(walk, views, slice(index, index + 1)).evidence(colours))
-            sample_poses(evidence, prior, stance.shape, poses[index : index + 1], only, _SCHEDULE, _REPEATS, index)
+            likelihood = add_area_term(Observations(walk, views, slice(index, index + 1)).build_likelihood(colours))
+            sample_poses(likelihood, prior, stance.shape, poses[index : index + 1], only, _SCHEDULE, _REPEATS, index)
     return poses
 
 
-def _centre(mask: Floats) -> Floats:
+def _find_centre(mask: Floats) -> Floats:
     rows, columns = np.nonzero(mask > 127)
     return np.array([np.median(columns), np.median(rows)]) if len(rows) else np.array(mask.shape[::-1]) / 2

@@ -6,12 +6,12 @@ import numpy as np
 
 from gaitviewer.biped import body
 from gaitviewer.biped.fit import DOUBTFUL
-from gaitviewer.biped.fitting.cycle import frames_per_cycle
+from gaitviewer.biped.fitting.cycle import count_cycle_frames
 from gaitviewer.biped.fitting.energy import Prior
 from gaitviewer.biped.fitting.likelihood import Observations
-from gaitviewer.biped.fitting.priors import Held, cyclic_prior, hold
-from gaitviewer.biped.fitting.sampler import sample_poses, skeletons
-from gaitviewer.biped.fitting.tracker import settled
+from gaitviewer.biped.fitting.priors import JointTargets, build_cyclic_prior, hold_joints
+from gaitviewer.biped.fitting.sampler import compute_joints, sample_poses
+from gaitviewer.biped.fitting.tracker import average_samples
 from gaitviewer.biped.fitting.tracking import Tracking
 from gaitviewer.biped.projection import FORWARD
 from gaitviewer.common.arrays import Floats
@@ -40,27 +40,27 @@ _CARRIED = {
 }
 
 
-def refit_around(tracked: Tracking, held: Mapping[int, Held], pinned: Set[int]) -> tuple[Floats, Floats]:
+def refit_around(tracking: Tracking, held: Mapping[int, JointTargets], pinned: Set[int]) -> tuple[Floats, Floats]:
     """Skeletons and confidence for the whole walk. Frames that are held but not pinned were tracked that way."""
-    poses, confidence = tracked.poses.copy(), tracked.confidence.copy()
+    poses, confidence = tracking.poses.copy(), tracking.confidence.copy()
     rows = sorted(held)
-    influence = _influences(tracked, rows)
+    influence = _compute_influence(tracking, rows)
     pins = [row in pinned for row in rows]
     reached = np.concatenate([[False], influence[pins].any(axis=0), [False]])
     for first, end in np.flatnonzero(np.diff(reached)).reshape(-1, 2):
         inside = [index for index, row in enumerate(rows) if first <= row < end]
-        poses[first:end] = _refitted(tracked, first, end, {rows[i]: held[rows[i]] for i in inside}, influence[inside])
-    joints = skeletons(tracked.views, tracked.shape, poses)
+        poses[first:end] = _refit(tracking, first, end, {rows[i]: held[rows[i]] for i in inside}, influence[inside])
+    joints = compute_joints(tracking.views, tracking.shape, poses)
     if rows:
-        _meet_exactly(joints, tracked.views, {row: held[row] for row in rows}, influence)
+        _meet_exactly(joints, tracking.views, {row: held[row] for row in rows}, influence)
         confidence += (1 - confidence) * influence.max(axis=0)
     return joints, confidence
 
 
-def _influences(tracked: Tracking, rows: list[int]) -> Floats:
+def _compute_influence(tracking: Tracking, rows: list[int]) -> Floats:
     """(pin, frame): 1 at the pin, falling smoothly to 0 at the ends of its reach."""
-    cycle, frames = frames_per_cycle(tracked.phase), np.arange(len(tracked.poses))
-    sound = np.flatnonzero(tracked.confidence >= DOUBTFUL)
+    cycle, frames = count_cycle_frames(tracking.phase), np.arange(len(tracking.poses))
+    sound = np.flatnonzero(tracking.confidence >= DOUBTFUL)
     influence = np.zeros((len(rows), len(frames)))
     for weights, row in zip(influence, rows, strict=True):
         to_sound = row - sound[sound <= row].max(initial=-1), sound[sound >= row].min(initial=len(frames)) - row
@@ -70,55 +70,59 @@ def _influences(tracked: Tracking, rows: list[int]) -> Floats:
     return influence
 
 
-def _shared(influence: Floats, rows: list[int]) -> Floats:
+def _blend_weights(influence: Floats, rows: list[int]) -> Floats:
     """Weights for blending what each pin asks, such that at a pin only that pin counts."""
     closeness = influence / (np.abs(np.arange(influence.shape[1]) - np.array(rows)[:, None]) + 1e-6) ** 2
     return influence * closeness / (closeness.sum(axis=0) + 1e-300)
 
 
-def _refitted(tracked: Tracking, first: int, end: int, held: Mapping[int, Held], influence: Floats) -> Floats:
+def _refit(tracking: Tracking, first: int, end: int, held: Mapping[int, JointTargets], influence: Floats) -> Floats:
     # Two frames on each side, which do not move, make the join smooth.
-    frames = slice(max(first - 2, 0), min(end + 2, len(tracked.poses)))
-    footage, rows = Observations(tracked.walk, tracked.views, frames), [row - frames.start for row in held]
+    frames = slice(max(first - 2, 0), min(end + 2, len(tracking.poses)))
+    observed, rows = Observations(tracking.walk, tracking.views, frames), [row - frames.start for row in held]
     nearness = influence[:, frames].max(axis=0)
-    cleanness = tracked.cleanness[frames] * (1 - (1 - _PICTURE_AT_PIN) * nearness)
-    evidence = footage.final_evidence(tracked.colours, tracked.wholeness[frames], cleanness)
+    purity = tracking.purity[frames] * (1 - (1 - _PICTURE_AT_PIN) * nearness)
+    likelihood = observed.build_final_likelihood(tracking.colours, tracking.visibility[frames], purity)
     # Doubtful frames start again from the walker's own cycle; the others from where they are.
-    doubt = np.clip(1 - tracked.confidence[frames] / DOUBTFUL / 1.5, 0, 1) * np.minimum(3 * nearness, 1)
-    poses = tracked.poses[frames] + doubt[:, None] * (tracked.expected[frames] - tracked.poses[frames])
+    doubt = np.clip(1 - tracking.confidence[frames] / DOUBTFUL / 1.5, 0, 1) * np.minimum(3 * nearness, 1)
+    poses = tracking.poses[frames] + doubt[:, None] * (tracking.expected[frames] - tracking.poses[frames])
 
-    cycle = frames_per_cycle(tracked.phase)
-    alone = cyclic_prior(poses.copy(), cycle)._replace(roughness=np.full(body.POSE_SIZE, 1e6))
+    cycle = count_cycle_frames(tracking.phase)
+    alone = build_cyclic_prior(poses.copy(), cycle)._replace(roughness=np.full(body.POSE_SIZE, 1e6))
     alone.spread[[body.X, body.Y]] = _HIP_GIVES_PX
     for row, joints in zip(rows, held.values(), strict=True):
-        hold(alone, row, _within_reach(joints, skeletons(evidence.views[[row]], tracked.shape, poses[[row]])[0, :, :2]))
-    _keep_untouched_legs(alone, tracked, frames, held)
+        hold_joints(
+            alone,
+            row,
+            _match_lengths(joints, compute_joints(likelihood.views[[row]], tracking.shape, poses[[row]])[0, :, :2]),
+        )
+    _keep_untouched_legs(alone, tracking, frames, held)
     # The pins are reached blind, so that what follows a dragged joint is what the user saw follow it.
-    posed, blind = poses.copy(), evidence._replace(trust=np.zeros(len(poses)))
+    posed, blind = poses.copy(), likelihood._replace(trust=np.zeros(len(poses)))
     for row in rows:
-        sample_poses(blind, alone, tracked.shape, posed, np.array([row]), _POSING, 12, frames.start + row)
-        sample_poses(evidence, alone, tracked.shape, posed, np.array([row]), _SEATING, 12, frames.start + row)
-    poses += _shared(influence[:, frames] ** _POSE_FALLOFF, rows).T @ (posed - poses)[rows]
+        sample_poses(blind, alone, tracking.shape, posed, np.array([row]), _POSING, 12, frames.start + row)
+        sample_poses(likelihood, alone, tracking.shape, posed, np.array([row]), _SEATING, 12, frames.start + row)
+    poses += _blend_weights(influence[:, frames] ** _POSE_FALLOFF, rows).T @ (posed - poses)[rows]
 
-    prior = cyclic_prior(poses.copy(), cycle)
-    _keep_untouched_legs(prior, tracked, frames, held)
+    prior = build_cyclic_prior(poses.copy(), cycle)
+    _keep_untouched_legs(prior, tracking, frames, held)
     free = np.setdiff1d(np.arange(first, end) - frames.start, rows)
-    sample_poses(evidence, prior, tracked.shape, poses, free, _REFITTING, 3, first)
-    poses = settled(evidence, prior, tracked.shape, poses, free, tracked.phase)
+    sample_poses(likelihood, prior, tracking.shape, poses, free, _REFITTING, 3, first)
+    poses = average_samples(likelihood, prior, tracking.shape, poses, free, tracking.phase)
     return poses[first - frames.start : end - frames.start]
 
 
-def _keep_untouched_legs(prior: Prior, tracked: Tracking, frames: slice, held: Mapping[int, Held]) -> None:
+def _keep_untouched_legs(prior: Prior, tracking: Tracking, frames: slice, held: Mapping[int, JointTargets]) -> None:
     """Or one that was well fitted would hurry to cover what the dragged leg has left bare."""
-    before = skeletons(tracked.views[frames], tracked.shape, tracked.poses[frames])
+    before = compute_joints(tracking.views[frames], tracking.shape, tracking.poses[frames])
     for leg in _LEGS:
         joints = [leg + body.KNEE, leg + body.ANKLE]
         if not any(joint in points for points in held.values() for joint in joints):
             prior.targets[:, joints] = before[:, joints, :2]
-            prior.pulls[:, joints] = _UNTOUCHED_PULL * tracked.confidence[frames, None] ** 2
+            prior.pulls[:, joints] = _UNTOUCHED_PULL * tracking.confidence[frames, None] ** 2
 
 
-def _within_reach(held: Held, joints: Floats) -> Held:
+def _match_lengths(held: JointTargets, joints: Floats) -> JointTargets:
     """The pinned links in their directions but with the body's lengths, or a leg pinned too short would buckle."""
     moved = dict(held)
     for upper, lower in _LINKS:
@@ -131,13 +135,13 @@ def _within_reach(held: Held, joints: Floats) -> Held:
     return {joint: point + shift for joint, point in moved.items()}
 
 
-def _meet_exactly(joints: Floats, views: Floats, held: Mapping[int, Held], influence: Floats) -> None:
+def _meet_exactly(joints: Floats, views: Floats, held: Mapping[int, JointTargets], influence: Floats) -> None:
     """Limbs of fixed length can only come close to a pin, so the last fraction stretches them."""
     gaps = np.zeros((len(held), body.JOINT_COUNT, 2))
     for gap, (row, points) in zip(gaps, held.items(), strict=True):
         for joint, point in points.items():
             gap[[joint, *_CARRIED.get(joint, [])]] = point - joints[row, joint, :2]
-    shifts = np.tensordot(_shared(influence, list(held)).T, gaps, axes=1)
+    shifts = np.tensordot(_blend_weights(influence, list(held)).T, gaps, axes=1)
     joints[..., :2] += shifts
     joints[..., 2] += shifts[..., 0] / views[:, [FORWARD]]
     joints[..., 3] += shifts[..., 1]

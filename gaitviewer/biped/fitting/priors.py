@@ -10,7 +10,7 @@ from gaitviewer.common.arrays import Floats
 from gaitviewer.corrections.entries import Handle, Point, Side
 from gaitviewer.silhouette.walk import LANDMARKS, Walk
 
-Held = Mapping[int, Floats]  # crop points, by row of the skeleton
+JointTargets = Mapping[int, Floats]  # crop points, by row of the skeleton
 
 # Pixels for the hip, radians for the rest.
 _SPREAD = np.array([3.0, 2.0, *np.radians([3, 5, 7, 10, 5, 7, 10])])
@@ -29,13 +29,13 @@ _LANDMARK_REACH_PX = 12.0  # a landmark further than this from the fit is more l
 _LANDMARK_ROWS = [LANDMARKS.index(f"{side}_{joint}") for side in ("left", "right") for joint in _LANDMARK_PULLS]
 
 
-def cyclic_prior(expected: Floats, frames_per_cycle: float, looseness: float = 1.0) -> Prior:
+def build_cyclic_prior(expected: Floats, frames_per_cycle: float, looseness: float = 1.0) -> Prior:
     """Near the expected poses, and leaving them smoothly."""
     stiffness = np.clip((frames_per_cycle / _USUAL_FRAMES_PER_CYCLE) ** 2, 0.1, _STIFFEST)
     return _untargeted(expected, looseness * _SPREAD, looseness * _ROUGHNESS / stiffness)
 
 
-def flat_prior(frame_count: int) -> Prior:
+def build_flat_prior(frame_count: int) -> Prior:
     """Uniform within the joints' limits."""
     anything = np.full(body.POSE_SIZE, 1e6)
     return _untargeted(np.zeros((frame_count, body.POSE_SIZE)), anything, anything)
@@ -46,27 +46,27 @@ def _untargeted(expected: Floats, spread: Floats, roughness: Floats) -> Prior:
     return Prior(np.ascontiguousarray(expected), spread, roughness, targets, np.zeros(targets.shape[:2]))
 
 
-def departure_energy(prior: Prior, poses: Floats) -> Floats:
+def score_departure(prior: Prior, poses: Floats) -> Floats:
     """How unexpected each pose is, by itself."""
     return PRIOR_WEIGHT * np.hypot(1, (poses - prior.expected) / prior.spread).sum(axis=1)
 
 
-def size_of(shape: Floats) -> float:
+def measure_size(shape: Floats) -> float:
     """1, unless a hand has drawn a body out of all proportion to the outline, as under a tall hat or a load."""
     ratio = float(shape[_UPRIGHT].sum() / body.SHAPE_MEAN[_UPRIGHT].sum())
     return 1.0 if abs(ratio - 1) < _HUMAN_RANGE else ratio
 
 
-def shape_belief(shape: Floats, size: float, weight: float, vagueness: float = 1.0) -> Floats:
+def build_shape_prior(shape: Floats, size: float, weight: float, noise_level: float = 1.0) -> Floats:
     """The anthropometric prior, as the sampler takes it, for someone as young as `shape` looks.
 
     The vaguer the footage, the more it counts.
     """
     towards_youth = body.YOUTH / body.SHAPE_SD**2
     youth = np.clip((shape / size - body.SHAPE_MEAN) @ towards_youth / (body.YOUTH @ towards_youth), 0, 1.3)
-    belief = np.array([size * (body.SHAPE_MEAN + youth * body.YOUTH), vagueness * weight / body.SHAPE_SD**2])
-    belief[0, body.FOOT_DROP] += _SWOLLEN_SOLE_PX * max(vagueness - _SWELLING_FROM, 0)
-    return belief
+    shape_prior = np.array([size * (body.SHAPE_MEAN + youth * body.YOUTH), noise_level * weight / body.SHAPE_SD**2])
+    shape_prior[0, body.FOOT_DROP] += _SWOLLEN_SOLE_PX * max(noise_level - _SWELLING_FROM, 0)
+    return shape_prior
 
 
 def near_side_of(walk: Walk) -> Side:
@@ -81,13 +81,13 @@ def joint_of(handle: Handle, near_side: Side) -> int:
     return leg + (body.KNEE if handle.endswith("knee") else body.ANKLE)
 
 
-def placed_joints(walk: Walk, frame: int, joints: Mapping[Handle, Point], near_side: Side) -> dict[int, Floats]:
+def to_crop_targets(walk: Walk, frame: int, joints: Mapping[Handle, Point], near_side: Side) -> dict[int, Floats]:
     """Joints placed in the picture, as rows of a skeleton in the crop."""
     points = walk.to_crop(np.array(list(joints.values())), frame - walk.first_frame)
     return {joint_of(handle, near_side): point for handle, point in zip(joints, points, strict=True)}
 
 
-def hold(prior: Prior, index: int, joints: Held) -> None:
+def hold_joints(prior: Prior, index: int, joints: JointTargets) -> None:
     prior.pulls[index] = 0
     for joint, point in joints.items():
         prior.targets[index, joint], prior.pulls[index, joint] = point, PIN_PULL

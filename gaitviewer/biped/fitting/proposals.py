@@ -54,6 +54,6 @@ _SHAPE_MOVES = [
 SHAPE_STEPS = np.array([[step.get(value, 0.0) for value in range(_HIP_Y + 1)] for step in _SHAPE_MOVES])
 
 
-def steps_that_keep(steps: Floats, values: Sequence[int]) -> Floats:
+def select_steps(steps: Floats, values: Sequence[int]) -> Floats:
     """The shape moves that leave these values alone."""
     return steps[~steps[:, list(values)].any(axis=1)]

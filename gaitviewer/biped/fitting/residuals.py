@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitviewer.biped.fitting.bands import BAND_DEPTH, BAND_Y
 from gaitviewer.biped.fitting.likelihood import Observations
-from gaitviewer.biped.fitting.sampler import paint
+from gaitviewer.biped.fitting.sampler import render_parts
 from gaitviewer.common.arrays import Array, Bools, Floats
 from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y
 
@@ -17,7 +17,7 @@ _HALF_WHOLE, _HALF_CLEAN = 0.12, 0.3
 _USUAL_PERCENTILE = 30
 
 
-class Misfit(NamedTuple):
+class Residuals(NamedTuple):
     """For each frame, in parts of the legs' usual area."""
 
     missing: Floats  # of the legs, from the silhouette
@@ -25,36 +25,38 @@ class Misfit(NamedTuple):
     seen: Bools
 
     @classmethod
-    def of(cls, footage: Observations, shape: Floats, poses: Floats, expected: Floats) -> Self:
-        legs, usual_legs = (paint(footage.views, shape, these)[:, _LEG_BANDS] > 0 for these in (poses, expected))
-        masks = footage.masks[:, _LEG_BANDS] > 127
-        model, usual, shown, both = map(_area, (legs, usual_legs, masks, legs & masks))
+    def of(cls, observed: Observations, shape: Floats, poses: Floats, expected: Floats) -> Self:
+        legs, usual_legs = (
+            render_parts(observed.views, shape, these)[:, _LEG_BANDS] > 0 for these in (poses, expected)
+        )
+        masks = observed.masks[:, _LEG_BANDS] > 127
+        model, usual, shown, both = map(_measure_area, (legs, usual_legs, masks, legs & masks))
         # A hidden leg is often fitted behind the other. The silhouette's loss of area still gives it away.
         # An unusual pose loses area too, but leaves nothing unexplained.
         unexplained = model + shown - 2 * both
         lost = np.minimum(usual - shown - np.median(usual - shown), 3 * (unexplained - np.median(unexplained)))
         unit = np.median(model) + 1
-        return cls(np.maximum(model - both, lost) / unit, (shown - both) / unit, footage.walk.seen)
+        return cls(np.maximum(model - both, lost) / unit, (shown - both) / unit, observed.walk.seen)
 
     @property
-    def wholeness(self) -> Floats:
+    def visibility(self) -> Floats:
         """1 where as much of the legs shows as usual, and towards 0 where they are hidden."""
-        return _falling(self.missing, _HALF_WHOLE * np.sqrt(self.vagueness))
+        return _to_weight(self.missing, _HALF_WHOLE * np.sqrt(self.noise_level))
 
     @property
-    def cleanness(self) -> Floats:
+    def purity(self) -> Floats:
         """1 where as little else shows as usual, and towards 0 with blur, shadows or another person."""
-        return self.seen * _falling(self.extra, _HALF_CLEAN)
+        return self.seen * _to_weight(self.extra, _HALF_CLEAN)
 
     @property
-    def vagueness(self) -> float:
+    def noise_level(self) -> float:
         """How many times less than the best footage this says. Other knowledge then counts as much more."""
         return float(np.clip(np.median(self.missing + _EXTRA_SHARE * self.extra) / _CRISP, 1, _MOST_VAGUE))
 
 
-def _area(pixels: Array) -> Floats:
+def _measure_area(pixels: Array) -> Floats:
     return pixels.sum(axis=2, dtype=np.uint8) @ BAND_DEPTH[_LEG_BANDS]
 
 
-def _falling(fault: Floats, half: float) -> Floats:
+def _to_weight(fault: Floats, half: float) -> Floats:
     return 1 / (1 + (np.maximum(fault - np.percentile(fault, _USUAL_PERCENTILE), 0) / half) ** 3)

@@ -14,15 +14,15 @@ from gaitviewer.biped import body
 from gaitviewer.biped.body import place_leg, place_upper_body
 from gaitviewer.biped.fitting.bands import BAND_COUNT
 from gaitviewer.biped.fitting.energy import (
-    Canvas,
-    Evidence,
+    Likelihood,
     Prior,
-    cost_bands,
-    new_canvas,
-    picture_energy,
-    pose_energy,
-    smoothest_departure,
-    target_energy,
+    Raster,
+    create_raster,
+    find_smoothest_departure,
+    score_bands,
+    score_picture,
+    score_pose,
+    score_targets,
 )
 from gaitviewer.biped.fitting.outline import FAR_THIGH, PART_COUNT, TRUNK, draw_part
 from gaitviewer.biped.fitting.proposals import POSE_PARTS, POSE_STEPS
@@ -51,27 +51,27 @@ def _accepts(rise: float, temperature: float) -> bool:
 
 
 @_inner_kernel
-def _draw(canvas: Canvas, pose: Floats, shape: Floats, view: Floats, first: int, end: int) -> tuple[int, int]:
+def _draw(raster: Raster, pose: Floats, shape: Floats, view: Floats, first: int, end: int) -> tuple[int, int]:
     """Draw these parts into their other slots. Returns the bands that they left or entered."""
     if first < TRUNK:
-        place_leg(pose, shape, view, canvas.joints, True)
+        place_leg(pose, shape, view, raster.joints, True)
     if first <= TRUNK < end:
-        place_upper_body(pose, shape, view, canvas.joints)
+        place_upper_body(pose, shape, view, raster.joints)
     if end > FAR_THIGH:
-        place_leg(pose, shape, view, canvas.joints, False)
+        place_leg(pose, shape, view, raster.joints, False)
     top, bottom = BAND_COUNT, 0
     for part in range(first, end):
-        slot = canvas.slots[part] = 1 - canvas.slots[part]
-        draw_part(part, canvas.joints, shape, canvas.spans[part, slot], canvas.bands[part, slot], canvas.corners)
-        top = min(top, canvas.bands[part, 0, 0], canvas.bands[part, 1, 0])
-        bottom = max(bottom, canvas.bands[part, 0, 1], canvas.bands[part, 1, 1])
+        slot = raster.slots[part] = 1 - raster.slots[part]
+        draw_part(part, raster.joints, shape, raster.spans[part, slot], raster.bands[part, slot], raster.corners)
+        top = min(top, raster.bands[part, 0, 0], raster.bands[part, 1, 0])
+        bottom = max(bottom, raster.bands[part, 0, 1], raster.bands[part, 1, 1])
     return top, bottom
 
 
 @_inner_kernel
-def _cost(evidence: Evidence, frame: int, canvas: Canvas, top: int, bottom: int, slot: int) -> tuple[float, float]:
-    costs = canvas.band_costs[slot]
-    cost_bands(evidence, frame, canvas, top, bottom, costs)
+def _cost(likelihood: Likelihood, frame: int, raster: Raster, top: int, bottom: int, slot: int) -> tuple[float, float]:
+    costs = raster.band_costs[slot]
+    score_bands(likelihood, frame, raster, top, bottom, costs)
     cost, area = 0.0, 0.0
     for band in range(np.uint64(top), np.uint64(bottom)):
         cost, area = cost + costs[band, 0], area + costs[band, 1]
@@ -79,15 +79,17 @@ def _cost(evidence: Evidence, frame: int, canvas: Canvas, top: int, bottom: int,
 
 
 @_inner_kernel
-def _frame_energy(evidence: Evidence, prior: Prior, frame: int, canvas: Canvas, pose: Floats, shape: Floats) -> float:
-    _draw(canvas, pose, shape, evidence.views[frame], 0, PART_COUNT)
-    cost, area = _cost(evidence, frame, canvas, 0, BAND_COUNT, 0)
-    return picture_energy(evidence, frame, cost, area) + target_energy(prior, frame, canvas.joints)
+def _frame_energy(
+    likelihood: Likelihood, prior: Prior, frame: int, raster: Raster, pose: Floats, shape: Floats
+) -> float:
+    _draw(raster, pose, shape, likelihood.views[frame], 0, PART_COUNT)
+    cost, area = _cost(likelihood, frame, raster, 0, BAND_COUNT, 0)
+    return score_picture(likelihood, frame, cost, area) + score_targets(prior, frame, raster.joints)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def sample_poses(
-    evidence: Evidence,
+    likelihood: Likelihood,
     prior: Prior,
     shape: Floats,
     poses: Floats,
@@ -99,58 +101,58 @@ def sample_poses(
 ) -> None:
     """Improve these frames of `poses` in place: one sweep for each line of `schedule` (temperature, step size)."""
     np.random.seed(seed)  # noqa: NPY002
-    canvas, smoothest, trial = new_canvas(), np.zeros(body.POSE_SIZE), np.zeros(body.POSE_SIZE)
-    kept_joints = canvas.joints.copy()
+    raster, smoothest, trial = create_raster(), np.zeros(body.POSE_SIZE), np.zeros(body.POSE_SIZE)
+    kept_joints = raster.joints.copy()
     for sweep in range(len(schedule)):
         for frame in frames[::-1] if sweep % 2 else frames[::1]:
             _visit(
-                evidence, prior, shape, poses, frame, schedule[sweep], repeats, canvas, smoothest, trial, kept_joints
+                likelihood, prior, shape, poses, frame, schedule[sweep], repeats, raster, smoothest, trial, kept_joints
             )
 
 
 @_inner_kernel
 def _visit(
-    evidence: Evidence,
+    likelihood: Likelihood,
     prior: Prior,
     shape: Floats,
     poses: Floats,
     frame: int,
     heat: Floats,
     repeats: int,
-    canvas: Canvas,
+    raster: Raster,
     smoothest: Floats,
     trial: Floats,
     kept_joints: Floats,
 ) -> None:
-    pose, view, band_costs = poses[frame], evidence.views[frame], canvas.band_costs
-    stiffness = smoothest_departure(prior, poses, frame, smoothest)
-    _draw(canvas, pose, shape, view, 0, PART_COUNT)
-    _copy(canvas.joints, kept_joints, 0, body.JOINT_COUNT)
-    cost, area = _cost(evidence, frame, canvas, 0, BAND_COUNT, 0)
-    energy = picture_energy(evidence, frame, cost, area) + target_energy(prior, frame, canvas.joints)
-    energy += pose_energy(prior, frame, pose, smoothest, stiffness)
+    pose, view, band_costs = poses[frame], likelihood.views[frame], raster.band_costs
+    stiffness = find_smoothest_departure(prior, poses, frame, smoothest)
+    _draw(raster, pose, shape, view, 0, PART_COUNT)
+    _copy(raster.joints, kept_joints, 0, body.JOINT_COUNT)
+    cost, area = _cost(likelihood, frame, raster, 0, BAND_COUNT, 0)
+    energy = score_picture(likelihood, frame, cost, area) + score_targets(prior, frame, raster.joints)
+    energy += score_pose(prior, frame, pose, smoothest, stiffness)
     for proposal in range(repeats * len(POSE_STEPS)):
         move = proposal % len(POSE_STEPS)
         size = heat[1] * _step_size()
         for value in range(body.POSE_SIZE):
             trial[value] = pose[value] + size * POSE_STEPS[move, value]
-        top, bottom = _draw(canvas, trial, shape, view, POSE_PARTS[move, 0], POSE_PARTS[move, 1])
-        new_cost, new_area = _cost(evidence, frame, canvas, top, bottom, 1)
+        top, bottom = _draw(raster, trial, shape, view, POSE_PARTS[move, 0], POSE_PARTS[move, 1])
+        new_cost, new_area = _cost(likelihood, frame, raster, top, bottom, 1)
         new_cost, new_area = new_cost + cost, new_area + area
         for band in range(np.uint64(top), np.uint64(bottom)):
             new_cost, new_area = new_cost - band_costs[0, band, 0], new_area - band_costs[0, band, 1]
-        new_energy = picture_energy(evidence, frame, new_cost, new_area) + target_energy(prior, frame, canvas.joints)
-        new_energy += pose_energy(prior, frame, trial, smoothest, stiffness)
+        new_energy = score_picture(likelihood, frame, new_cost, new_area) + score_targets(prior, frame, raster.joints)
+        new_energy += score_pose(prior, frame, trial, smoothest, stiffness)
         if _accepts(new_energy - energy, heat[0]):
             energy, cost, area = new_energy, new_cost, new_area
             for value in range(body.POSE_SIZE):
                 pose[value] = trial[value]
             _copy(band_costs[1], band_costs[0], top, bottom)
-            _copy(canvas.joints, kept_joints, 0, body.JOINT_COUNT)
+            _copy(raster.joints, kept_joints, 0, body.JOINT_COUNT)
         else:
             for part in range(POSE_PARTS[move, 0], POSE_PARTS[move, 1]):
-                canvas.slots[part] = 1 - canvas.slots[part]
-            _copy(kept_joints, canvas.joints, 0, body.JOINT_COUNT)
+                raster.slots[part] = 1 - raster.slots[part]
+            _copy(kept_joints, raster.joints, 0, body.JOINT_COUNT)
 
 
 @njit(nogil=True, inline="always")
@@ -161,12 +163,12 @@ def _copy(source: Floats, target: Floats, first: int, end: int) -> None:
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def sample_shape(
-    evidence: Evidence,
+    likelihood: Likelihood,
     prior: Prior,
     shape: Floats,
     poses: Floats,
     frames: Ints,
-    belief: Floats,
+    shape_prior: Floats,
     steps: Floats,
     repeats: int,
     temperature: float,
@@ -175,17 +177,17 @@ def sample_shape(
 ) -> None:
     """Improve `shape` in place on the mean energy of these frames. `belief` is a mean and a weight for each value."""
     np.random.seed(seed)  # noqa: NPY002
-    canvas, pose, trial, energy = new_canvas(), np.zeros(body.POSE_SIZE), shape.copy(), np.inf
+    raster, pose, trial, energy = create_raster(), np.zeros(body.POSE_SIZE), shape.copy(), np.inf
     for proposal in range(-1, repeats * len(steps)):
         step = steps[proposal % len(steps)]
         size = _step_size() if proposal >= 0 else 0.0
         new_energy = 0.0
         for value in range(len(shape)):
             trial[value] = shape[value] + size * step[value]
-            new_energy += belief[1, value] * (trial[value] - belief[0, value]) ** 2
+            new_energy += shape_prior[1, value] * (trial[value] - shape_prior[0, value]) ** 2
         for frame in frames:
             _follow(poses[frame], shape, trial, size * step[-2], size * step[-1], pose)
-            new_energy += _frame_energy(evidence, prior, frame, canvas, pose, trial) / len(frames)
+            new_energy += _frame_energy(likelihood, prior, frame, raster, pose, trial) / len(frames)
         if proposal < 0 or _accepts(new_energy - energy, temperature):
             for frame in range(len(poses)):
                 _follow(poses[frame], shape, trial, size * step[-2], size * step[-1], poses[frame])
@@ -211,38 +213,38 @@ def _follow(pose: Floats, shape: Floats, new_shape: Floats, dx: float, dy: float
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def energies(
-    evidence: Evidence, prior: Prior, shape: Floats, poses: Floats, frames: Ints, sources: int = _SOURCES
+def score_poses(
+    likelihood: Likelihood, prior: Prior, shape: Floats, poses: Floats, frames: Ints, sources: int = _SOURCES
 ) -> Floats:
     """What the picture and the targets charge for each pose, taken as that of the frame beside it."""
-    canvas, result = new_canvas(), np.empty(len(frames))
+    raster, result = create_raster(), np.empty(len(frames))
     for index in range(len(frames)):
-        result[index] = _frame_energy(evidence, prior, frames[index], canvas, poses[index], shape)
+        result[index] = _frame_energy(likelihood, prior, frames[index], raster, poses[index], shape)
     return result
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def skeletons(views: Floats, shape: Floats, poses: Floats, sources: int = _SOURCES) -> Floats:
+def compute_joints(views: Floats, shape: Floats, poses: Floats, sources: int = _SOURCES) -> Floats:
     """Joints (n, JOINT_COUNT, 4): crop x and y, then forwards and down from the hip in the sagittal plane."""
-    canvas, result = new_canvas(), np.empty((len(poses), body.JOINT_COUNT, 4))
+    raster, result = create_raster(), np.empty((len(poses), body.JOINT_COUNT, 4))
     for frame in range(len(poses)):
-        _draw(canvas, poses[frame], shape, views[frame], 0, PART_COUNT)
+        _draw(raster, poses[frame], shape, views[frame], 0, PART_COUNT)
         for joint in range(body.JOINT_COUNT):
             for column in range(4):
-                result[frame, joint, column] = canvas.joints[joint, column]
+                result[frame, joint, column] = raster.joints[joint, column]
     return result
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def paint(views: Floats, shape: Floats, poses: Floats, sources: int = _SOURCES) -> Array:
+def render_parts(views: Floats, shape: Floats, poses: Floats, sources: int = _SOURCES) -> Array:
     """Pictures (n, band, column) in which bit k is set where part k is."""
-    canvas, result = new_canvas(), np.zeros((len(poses), BAND_COUNT, CROP_WIDTH), np.uint8)
+    raster, result = create_raster(), np.zeros((len(poses), BAND_COUNT, CROP_WIDTH), np.uint8)
     for frame in range(len(poses)):
-        _draw(canvas, poses[frame], shape, views[frame], 0, PART_COUNT)
+        _draw(raster, poses[frame], shape, views[frame], 0, PART_COUNT)
         for part in range(PART_COUNT):
-            slot = canvas.slots[part]
-            for band in range(canvas.bands[part, slot, 0], canvas.bands[part, slot, 1]):
-                left, right = canvas.spans[part, slot, band, 0], canvas.spans[part, slot, band, 1]
+            slot = raster.slots[part]
+            for band in range(raster.bands[part, slot, 0], raster.bands[part, slot, 1]):
+                left, right = raster.spans[part, slot, band, 0], raster.spans[part, slot, band, 1]
                 for column in range(max(round(left), 0), min(round(right), CROP_WIDTH)):
                     result[frame, band, column] |= 1 << part
     return result

@@ -4,9 +4,9 @@ import numpy as np
 
 from gaitviewer.biped import body
 from gaitviewer.biped.fitting.cycle import harmonics
-from gaitviewer.biped.fitting.energy import Evidence
-from gaitviewer.biped.fitting.priors import flat_prior, landmarks_call_first_leg_left, near_side_of
-from gaitviewer.biped.fitting.sampler import energies, skeletons
+from gaitviewer.biped.fitting.energy import Likelihood
+from gaitviewer.biped.fitting.priors import build_flat_prior, landmarks_call_first_leg_left, near_side_of
+from gaitviewer.biped.fitting.sampler import compute_joints, score_poses
 from gaitviewer.biped.projection import FORWARD, LATERAL
 from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import Walk
@@ -47,22 +47,24 @@ def at_each_others_depth(joints: Floats, views: Floats, shape: Floats) -> Floats
     return joints
 
 
-def first_leg_is_nearer(walk: Walk, evidence: Evidence, shape: Floats, poses: Floats, phase: Floats) -> bool:
-    joints = skeletons(evidence.views, shape, poses)
-    weights = evidence.trust * (walk.whole + 0.01) + 1e-9
+def first_leg_is_nearer(walk: Walk, likelihood: Likelihood, shape: Floats, poses: Floats, phase: Floats) -> bool:
+    joints = compute_joints(likelihood.views, shape, poses)
+    weights = likelihood.trust * (walk.whole + 0.01) + 1e-9
     votes = (
-        _edges_in_front(evidence, shape, poses),
-        _parallax(joints, evidence.views, phase, weights),
+        _edges_in_front(likelihood, shape, poses),
+        _parallax(joints, likelihood.views, phase, weights),
         _stands_lower(joints, weights),
         landmarks_call_first_leg_left(walk, joints) * (1 if near_side_of(walk) == "left" else -1),
     )
     return bool(np.dot(votes, _VOTE_WEIGHTS) >= 0)
 
 
-def _edges_in_front(evidence: Evidence, shape: Floats, poses: Floats) -> float:
+def _edges_in_front(likelihood: Likelihood, shape: Floats, poses: Floats) -> float:
     """Where the legs cross, only the nearer one's edges show. The energy that this order saves, a frame."""
-    prior, frames = flat_prior(len(poses)), np.arange(len(poses))
-    as_is, other = (energies(evidence, prior, *order, frames) for order in ((shape, poses), exchanged(shape, poses)))
+    prior, frames = build_flat_prior(len(poses)), np.arange(len(poses))
+    as_is, other = (
+        score_poses(likelihood, prior, *order, frames) for order in ((shape, poses), exchanged(shape, poses))
+    )
     return float(np.mean(other - as_is))
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from gaitviewer.biped import body
 from gaitviewer.biped.fit import Gait
 from gaitviewer.biped.fitting.appearance import NO_COLOURS
-from gaitviewer.biped.fitting.cycle import typical_poses
-from gaitviewer.biped.fitting.energy import Evidence
-from gaitviewer.biped.fitting.likelihood import Observations, spread_frames
-from gaitviewer.biped.fitting.priors import flat_prior
-from gaitviewer.biped.fitting.sampler import energies
-from gaitviewer.biped.projection import views_of
+from gaitviewer.biped.fitting.cycle import build_typical_poses
+from gaitviewer.biped.fitting.energy import Likelihood
+from gaitviewer.biped.fitting.likelihood import Observations, pick_frames
+from gaitviewer.biped.fitting.priors import build_flat_prior
+from gaitviewer.biped.fitting.sampler import score_poses
+from gaitviewer.biped.projection import compute_views
 from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, Walk
 
@@ -28,7 +28,7 @@ _HALF_HEAD_PX = 0.05 * BODY_PX
 _STANCE_KNEE = np.radians(15)
 _SEARCHES = (
     ("lag", 0.12),
-    ("vigour", 0.35),
+    ("amplitude", 0.35),
     ("dx", 6),
     ("dy", 4),
     ("crouch", 0.2),
@@ -36,10 +36,10 @@ _SEARCHES = (
     ("lag", 0.04),
     ("near_bend", 0.6),
     ("far_bend", 0.6),
-    ("vigour", 0.15),
+    ("amplitude", 0.15),
     ("dy", 1.5),
 )
-_ROUGH_SEARCHES = (("dx", 6), ("lag", 0.5), ("lag", 0.1), ("lean", 0.12), ("vigour", 0.35), ("dy", 4), ("dx", 3))
+_ROUGH_SEARCHES = (("dx", 6), ("lag", 0.5), ("lag", 0.1), ("lean", 0.12), ("amplitude", 0.35), ("dy", 4), ("dx", 3))
 _ROUGH_FRAMES, _COMPARED_FRAMES = 120, 13
 _TRIALS = np.linspace(-1, 1, 7)
 
@@ -49,7 +49,7 @@ class Start(NamedTuple):
 
     gait: Gait
     lag: float  # cycles
-    vigour: float = 1.0  # scales every angle of the legs
+    amplitude: float = 1.0  # scales every angle of the legs
     dx: float = 0.0
     dy: float = 0.0
     lean: float = 0.0  # radians by which the whole body tilts forwards
@@ -62,14 +62,14 @@ class Start(NamedTuple):
 
     def poses(self, phase: Floats, shape: Floats) -> Floats:
         """A field may hold one value for each phase, so that several starts are tried at once."""
-        poses = typical_poses(self.gait, phase, shape)
+        poses = build_typical_poses(self.gait, phase, shape)
         poses[:, body.X] += self.dx
         poses[:, body.Y] += self.dy
         poses[:, body.LEAN] += self.lean
         for first, bend in ((body.NEAR_THIGH, self.near_bend), (body.FAR_THIGH, self.far_bend)):
             thigh, shank, foot = leg = poses[:, first : first + 3].T
             swing = bend * np.maximum(thigh - shank - _STANCE_KNEE, 0)
-            leg[:] = self.vigour * leg - self.lean
+            leg[:] = self.amplitude * leg - self.lean
             thigh += 0.6 * self.crouch
             shank -= swing + 0.4 * self.crouch
             foot -= swing
@@ -82,39 +82,39 @@ class Start(NamedTuple):
         return self._replace(lag=self.lag + 0.5, near_bend=self.far_bend, far_bend=self.near_bend)
 
 
-def best_start(footage: Observations, evidence: Evidence, shape: Floats) -> Start:
-    return _searched(footage, evidence, shape, _SEARCHES)[0]
+def search_start(observed: Observations, likelihood: Likelihood, shape: Floats) -> Start:
+    return _search(observed, likelihood, shape, _SEARCHES)[0]
 
 
-def rough_start(walk: Walk, shape: Floats) -> tuple[Start, float]:
+def search_rough_start(walk: Walk, shape: Floats) -> tuple[Start, float]:
     """A quick look at the outlines in the middle of a walk. Returns their mean energy too."""
     first = max((len(walk) - _ROUGH_FRAMES) // 2, 0)
-    footage = Observations(
-        replace(walk, pictures=None), views_of(walk), slice(first, min(first + _ROUGH_FRAMES, len(walk)))
+    observed = Observations(
+        replace(walk, pictures=None), compute_views(walk), slice(first, min(first + _ROUGH_FRAMES, len(walk)))
     )
-    return _searched(footage, footage.evidence(NO_COLOURS), shape, _ROUGH_SEARCHES)
+    return _search(observed, observed.build_likelihood(NO_COLOURS), shape, _ROUGH_SEARCHES)
 
 
-def _searched(
-    footage: Observations, evidence: Evidence, shape: Floats, searches: Sequence[tuple[str, float]]
+def _search(
+    observed: Observations, likelihood: Likelihood, shape: Floats, searches: Sequence[tuple[str, float]]
 ) -> tuple[Start, float]:
     """Try a few values of one thing after another, each within its reach."""
-    walk, prior = footage.walk, flat_prior(len(footage))
-    frames = spread_frames(evidence.trust * footage.filmed, _COMPARED_FRAMES)
+    walk, prior = observed.walk, build_flat_prior(len(observed))
+    frames = pick_frames(likelihood.trust * observed.filmed, _COMPARED_FRAMES)
 
-    gait = gait_of(walk)
+    gait = classify_gait(walk)
     start, least = Start(gait, _PHASE_AT_WIDEST[gait]), np.inf
     for name, reach in searches:
         values = getattr(start, name) + reach * _TRIALS
         trials = start.with_value(name, np.repeat(values, len(frames)))
         repeated = np.tile(frames, len(values))
         poses = trials.poses(walk.step_phase[repeated] / 2 + trials.lag, shape)
-        costs = energies(evidence, prior, shape, poses, repeated).reshape(len(values), -1).mean(axis=1)
+        costs = score_poses(likelihood, prior, shape, poses, repeated).reshape(len(values), -1).mean(axis=1)
         start, least = start.with_value(name, float(values[costs.argmin()])), float(costs.min())
     return start, least
 
 
-def gait_of(walk: Walk) -> Gait:
+def classify_gait(walk: Walk) -> Gait:
     """A walker is lowest when the legs are furthest apart, and a runner, who is then in the air, highest."""
     widths = walk.masks[:, _HEAD_ROWS].sum(axis=2, dtype=np.uint16) / 255
     crown = np.minimum(widths / _HALF_HEAD_PX, 1).sum(axis=1)

@@ -7,14 +7,14 @@ from numba import njit
 from scipy.ndimage import median_filter
 
 from gaitviewer.biped.fitting.appearance import NO_COLOURS
-from gaitviewer.biped.fitting.cycle import frames_per_cycle, local_mean
+from gaitviewer.biped.fitting.cycle import count_cycle_frames, local_mean
 from gaitviewer.biped.fitting.facing import goes_backwards, reverse_time
 from gaitviewer.biped.fitting.likelihood import Observations
-from gaitviewer.biped.fitting.priors import flat_prior
-from gaitviewer.biped.fitting.sampler import energies
+from gaitviewer.biped.fitting.priors import build_flat_prior
+from gaitviewer.biped.fitting.sampler import score_poses
 from gaitviewer.biped.fitting.sides import FLAT_SHAPE
-from gaitviewer.biped.fitting.start import Start, rough_start
-from gaitviewer.biped.projection import views_of
+from gaitviewer.biped.fitting.start import Start, search_rough_start
+from gaitviewer.biped.projection import compute_views
 from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import Walk
 
@@ -30,20 +30,22 @@ def recount_steps(walk: Walk) -> Walk:
     if goes_backwards(walk):
         return reverse_time(recount_steps(reverse_time(walk)))
     for _ in range(2):  # a wrong count can also have named the gait wrongly
-        phase = _step_phase(walk)
+        phase = _find_step_phase(walk)
         if np.abs(phase - walk.step_phase).max() < _MISCOUNT_STEPS:
             break
         walk = replace(walk, step_phase=phase)
     return walk
 
 
-def _step_phase(walk: Walk) -> Floats:
-    start = rough_start(walk, FLAT_SHAPE)[0]
-    costs = _phase_costs(walk, start)
-    step_frames = frames_per_cycle(walk.step_phase)
+def _find_step_phase(walk: Walk) -> Floats:
+    start = search_rough_start(walk, FLAT_SHAPE)[0]
+    costs = _score_phases(walk, start)
+    step_frames = count_cycle_frames(walk.step_phase)
     usual = median_filter(np.diff(walk.step_phase), 2 * round(2 * step_frames) + 1, mode="reflect")
     stiffness = (step_frames / _IRREGULARITY / _PATH_PHASES) ** 2
-    _, path = min((_best_path(costs, _PATH_PHASES * pace * usual, stiffness) for pace in _PACES), key=lambda p: p[0])
+    _, path = min(
+        (_find_best_path(costs, _PATH_PHASES * pace * usual, stiffness) for pace in _PACES), key=lambda p: p[0]
+    )
     steady = np.linspace(0, np.ptp(path), len(path))
     phase = (steady + local_mean(path - steady, np.ones(len(path)), 0.25 * step_frames)) / _PATH_PHASES
     # Whole steps count for nothing, and what is common to all frames is the start's own error.
@@ -51,15 +53,19 @@ def _step_phase(walk: Walk) -> Floats:
     return phase + offset * (abs(offset) < _MISCOUNT_STEPS) + np.round(walk.step_phase[0] - phase[0] - offset)
 
 
-def _phase_costs(walk: Walk, start: Start) -> Floats:
+def _score_phases(walk: Walk, start: Start) -> Floats:
     """(frame, _PATH_PHASES): how much worse than the best each phase explains the frame, as far as it is trusted."""
-    tried, views = np.arange(_TRIED_PHASES) / _TRIED_PHASES, views_of(walk)
+    tried, views = np.arange(_TRIED_PHASES) / _TRIED_PHASES, compute_views(walk)
     poses, parts = start.poses(tried / 2 + start.lag, FLAT_SHAPE), []
     for first in range(0, len(walk), _CHUNK_FRAMES):
-        footage = Observations(replace(walk, pictures=None), views, slice(first, min(first + _CHUNK_FRAMES, len(walk))))
-        frames, evidence = np.repeat(np.arange(len(footage)), _TRIED_PHASES), footage.evidence(NO_COLOURS)
+        observed = Observations(
+            replace(walk, pictures=None), views, slice(first, min(first + _CHUNK_FRAMES, len(walk)))
+        )
+        frames, likelihood = np.repeat(np.arange(len(observed)), _TRIED_PHASES), observed.build_likelihood(NO_COLOURS)
         parts.append(
-            energies(evidence, flat_prior(len(footage)), FLAT_SHAPE, np.tile(poses, (len(footage), 1)), frames)
+            score_poses(
+                likelihood, build_flat_prior(len(observed)), FLAT_SHAPE, np.tile(poses, (len(observed), 1)), frames
+            )
         )
     costs = np.concatenate(parts).reshape(len(walk), _TRIED_PHASES)
     least = costs.min(axis=1, keepdims=True)
@@ -71,7 +77,7 @@ def _phase_costs(walk: Walk, start: Start) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _best_path(costs: Floats, advances: Floats, stiffness: float) -> tuple[float, Floats]:
+def _find_best_path(costs: Floats, advances: Floats, stiffness: float) -> tuple[float, Floats]:
     """Viterbi's search round the circle of phases, for the path that best keeps to the expected advances."""
     frames, count = costs.shape
     taken, totals = np.zeros((frames, count), np.int16), costs[0].copy()

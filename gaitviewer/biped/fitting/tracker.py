@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gaitviewer.biped import body
-from gaitviewer.biped.fitting.cycle import frames_per_cycle, local_mean, own_poses
-from gaitviewer.biped.fitting.energy import Evidence, Prior
-from gaitviewer.biped.fitting.likelihood import Observations, spread_frames
-from gaitviewer.biped.fitting.mask_cleanup import needs_cleaning, within_reach
+from gaitviewer.biped.fitting.cycle import count_cycle_frames, fit_own_cycle, local_mean
+from gaitviewer.biped.fitting.energy import Likelihood, Prior
+from gaitviewer.biped.fitting.likelihood import Observations, pick_frames
+from gaitviewer.biped.fitting.mask_cleanup import compute_reach, needs_cleaning
 from gaitviewer.biped.fitting.priors import (
-    Held,
-    cyclic_prior,
-    departure_energy,
+    JointTargets,
+    build_cyclic_prior,
+    build_shape_prior,
     follow_landmarks,
-    hold,
-    shape_belief,
-    size_of,
+    hold_joints,
+    measure_size,
+    score_departure,
 )
-from gaitviewer.biped.fitting.proposals import SHAPE_STEPS, steps_that_keep
-from gaitviewer.biped.fitting.residuals import Misfit
-from gaitviewer.biped.fitting.sampler import energies, sample_poses, sample_shape, skeletons
+from gaitviewer.biped.fitting.proposals import SHAPE_STEPS, select_steps
+from gaitviewer.biped.fitting.residuals import Residuals
+from gaitviewer.biped.fitting.sampler import compute_joints, sample_poses, sample_shape, score_poses
 from gaitviewer.biped.fitting.sides import broadened, exchanged, first_leg_is_nearer
 from gaitviewer.biped.fitting.start import Start
 from gaitviewer.common.arrays import Floats, Ints
@@ -50,22 +50,22 @@ _LAST_HEAT = (1.0, 0.8)
 class Tracker:
     """The state of the fit to one stretch of frames."""
 
-    footage: Observations
+    observed: Observations
     start: Start
     shape: Floats
     colours: Floats
-    evidence: Evidence
+    likelihood: Likelihood
     fixed_shape: tuple[int, ...] = ()
-    held: dict[int, Held] = field(default_factory=dict)  # joints placed by hand, for some frames
+    held: dict[int, JointTargets] = field(default_factory=dict)  # joints placed by hand, for some frames
 
     def __post_init__(self) -> None:
-        self.phase = self.start.phase(self.footage.walk)
+        self.phase = self.start.phase(self.observed.walk)
         self.expected = self.start.poses(self.phase, self.shape)
         self.poses = self.expected.copy()
-        self.wholeness: Floats = np.ones(len(self.poses))
-        self.cleanness = self.evidence.trust
-        self._rounds, self._vagueness = 0, 1.0
-        self._size = size_of(self.shape) if self.held else 1.0
+        self.visibility: Floats = np.ones(len(self.poses))
+        self.purity = self.likelihood.trust
+        self._rounds, self._noise_level = 0, 1.0
+        self._size = measure_size(self.shape) if self.held else 1.0
 
     def search(self) -> None:
         for settings in _SEARCHING:
@@ -74,45 +74,45 @@ class Tracker:
 
     def settle_sides(self) -> None:
         """Make the first leg the one nearer the camera, and give the body its breadth."""
-        evidence = self.footage.with_near_leg(self.evidence)
-        if not first_leg_is_nearer(self.footage.walk, evidence, self.shape, self.poses, self.phase):
+        likelihood = self.observed.with_near_leg(self.likelihood)
+        if not first_leg_is_nearer(self.observed.walk, likelihood, self.shape, self.poses, self.phase):
             self.expected = exchanged(self.shape, self.expected)[1]
             self.shape, self.poses = exchanged(self.shape, self.poses)
             self.phase, self.start = self.phase + 0.5, self.start.with_legs_exchanged()
-        self.shape, self.poses = broadened(self.footage.views, self.shape, self.poses)
+        self.shape, self.poses = broadened(self.observed.views, self.shape, self.poses)
         self.fixed_shape = ()
         self._learn_cycle()
 
     def learn_colours(self) -> None:
-        frames = spread_frames(self.evidence.trust, 6)
-        self.colours = self.footage.colours(self.shape, self.poses[frames], frames)
+        frames = pick_frames(self.likelihood.trust, 6)
+        self.colours = self.observed.colours(self.shape, self.poses[frames], frames)
 
     def refine(self) -> None:
-        if needs_cleaning(self.footage.walk):
-            self.footage = self.footage.within(within_reach(self.footage.views, self.shape, self.poses))
+        if needs_cleaning(self.observed.walk):
+            self.observed = self.observed.within(compute_reach(self.observed.views, self.shape, self.poses))
             self._weigh_frames()
-        self.evidence = self.footage.final_evidence(self.colours, self.wholeness, self.cleanness)
+        self.likelihood = self.observed.build_final_likelihood(self.colours, self.visibility, self.purity)
         for settings in _REFINING:
             self._round(*settings)
         frames = np.arange(len(self.poses))
-        self.poses = settled(self.evidence, self._prior(1.0), self.shape, self.poses, frames, self.phase)
+        self.poses = average_samples(self.likelihood, self._prior(1.0), self.shape, self.poses, frames, self.phase)
 
     def _weigh_frames(self) -> None:
-        misfit = Misfit.of(self.footage, self.shape, self.poses, self.expected)
-        self.wholeness, self.cleanness, self._vagueness = misfit.wholeness, misfit.cleanness, misfit.vagueness
-        self.evidence = self.evidence._replace(trust=self._soundness)
+        residuals = Residuals.of(self.observed, self.shape, self.poses, self.expected)
+        self.visibility, self.purity, self._noise_level = residuals.visibility, residuals.purity, residuals.noise_level
+        self.likelihood = self.likelihood._replace(trust=self._reliability)
 
     @property
-    def _soundness(self) -> Floats:
-        return self.wholeness * self.cleanness
+    def _reliability(self) -> Floats:
+        return self.visibility * self.purity
 
     def _prior(self, looseness: float) -> Prior:
-        prior = cyclic_prior(self.expected, frames_per_cycle(self.phase), looseness)
+        prior = build_cyclic_prior(self.expected, count_cycle_frames(self.phase), looseness)
         follow_landmarks(
-            prior, self.footage.walk, skeletons(self.footage.views, self.shape, self.poses), self._vagueness
+            prior, self.observed.walk, compute_joints(self.observed.views, self.shape, self.poses), self._noise_level
         )
         for index, joints in self.held.items():
-            hold(prior, index, joints)
+            hold_joints(prior, index, joints)
         return prior
 
     def _untangle(self, prior: Prior) -> None:
@@ -120,40 +120,51 @@ class Tracker:
         frames = np.arange(len(self.poses))
         options = np.array([*(self.poses[:, order] for order in _EXCHANGES), self.expected])
         costs = [
-            energies(self.evidence, prior, self.shape, poses, frames) + departure_energy(prior, poses) * _UNTANGLING
+            score_poses(self.likelihood, prior, self.shape, poses, frames) + score_departure(prior, poses) * _UNTANGLING
             for poses in options
         ]
         self.poses = options[np.argmin(costs, axis=0), frames]
 
     def _round(self, temperature: float, step: float, looseness: float, sweeps: int, shape_repeats: int) -> None:
         self._rounds += 1
-        prior, evidence, seed = self._prior(looseness), self.evidence, self._rounds
+        prior, likelihood, seed = self._prior(looseness), self.likelihood, self._rounds
         self._untangle(prior)
         schedule = np.tile([temperature, step], (sweeps, 1))
-        sample_poses(evidence, prior, self.shape, self.poses, np.arange(len(self.poses)), schedule, _REPEATS, seed)
-        steps = steps_that_keep(SHAPE_STEPS, self.fixed_shape)
+        sample_poses(likelihood, prior, self.shape, self.poses, np.arange(len(self.poses)), schedule, _REPEATS, seed)
+        steps = select_steps(SHAPE_STEPS, self.fixed_shape)
         if len(steps):
-            frames = spread_frames(self._soundness, _SHAPE_FRAMES, seed)
-            belief = shape_belief(self.shape, self._size, _SHAPE_PRIOR_WEIGHT, self._vagueness)
+            frames = pick_frames(self._reliability, _SHAPE_FRAMES, seed)
+            shape_prior = build_shape_prior(self.shape, self._size, _SHAPE_PRIOR_WEIGHT, self._noise_level)
             sample_shape(
-                evidence, prior, self.shape, self.poses, frames, belief, steps, shape_repeats, _SHAPE_TEMPERATURE, seed
+                likelihood,
+                prior,
+                self.shape,
+                self.poses,
+                frames,
+                shape_prior,
+                steps,
+                shape_repeats,
+                _SHAPE_TEMPERATURE,
+                seed,
             )
         self._learn_cycle()
 
     def _learn_cycle(self) -> None:
-        weights = self._soundness * self.footage.filmed
-        expected, self.phase = own_poses(self.start.gait, self.phase, self.poses, weights)
+        weights = self._reliability * self.observed.filmed
+        expected, self.phase = fit_own_cycle(self.start.gait, self.phase, self.poses, weights)
         # A frame that shows little goes wherever the cycle goes.
         self.poses += (1 - weights[:, None]) * (expected - self.expected)
         self.expected = expected
 
 
-def settled(evidence: Evidence, prior: Prior, shape: Floats, poses: Floats, frames: Ints, phase: Floats) -> Floats:
+def average_samples(
+    likelihood: Likelihood, prior: Prior, shape: Floats, poses: Floats, frames: Ints, phase: Floats
+) -> Floats:
     """The mean of a few more samples, which is steadier than any one of them. Other frames stay as they are."""
     sample, total = poses.copy(), np.zeros_like(poses)
     for seed in range(_AVERAGED_SWEEPS):
-        sample_poses(evidence, prior, shape, sample, frames, np.array([_LAST_HEAT]), _REPEATS, 100 + seed)
+        sample_poses(likelihood, prior, shape, sample, frames, np.array([_LAST_HEAT]), _REPEATS, 100 + seed)
         total += sample - prior.expected
-    departure = local_mean(total / _AVERAGED_SWEEPS, np.ones(len(poses)), _SMOOTHING_CYCLES * frames_per_cycle(phase))
+    departure = local_mean(total / _AVERAGED_SWEEPS, np.ones(len(poses)), _SMOOTHING_CYCLES * count_cycle_frames(phase))
     sample[frames] = (prior.expected + departure)[frames]
     return sample

@@ -9,16 +9,22 @@ import numpy as np
 
 from gaitviewer.biped import body
 from gaitviewer.biped.fit import Gait
-from gaitviewer.biped.fitting.confidence import confidence
-from gaitviewer.biped.fitting.cycle import frames_per_cycle
-from gaitviewer.biped.fitting.double_stance import SET_BY_HAND, Posture, automatic_stance, refined, stance_by_hand
+from gaitviewer.biped.fitting.confidence import estimate_confidence
+from gaitviewer.biped.fitting.cycle import count_cycle_frames
+from gaitviewer.biped.fitting.double_stance import (
+    SET_BY_HAND,
+    BodyEstimate,
+    fit_double_stance,
+    refine_body,
+    solve_drawn_body,
+)
 from gaitviewer.biped.fitting.facing import goes_backwards, reverse_time
 from gaitviewer.biped.fitting.likelihood import Observations
 from gaitviewer.biped.fitting.paper_tracker import track_frame_by_frame
-from gaitviewer.biped.fitting.priors import near_side_of, placed_joints
-from gaitviewer.biped.fitting.start import Start, best_start
+from gaitviewer.biped.fitting.priors import near_side_of, to_crop_targets
+from gaitviewer.biped.fitting.start import Start, search_start
 from gaitviewer.biped.fitting.tracker import Tracker
-from gaitviewer.biped.projection import views_of
+from gaitviewer.biped.projection import compute_views
 from gaitviewer.common.arrays import Array, Floats
 from gaitviewer.common.progress import Progress, silent
 from gaitviewer.corrections.entries import DrawnBody
@@ -26,7 +32,7 @@ from gaitviewer.settings import Preset
 from gaitviewer.silhouette.walk import Walk
 
 _STRETCH_FRAMES = 320  # a long walk is fitted in stretches, which bounds memory and lets its cycle change
-_PER_FRAME = ("views", "poses", "expected", "phase", "wholeness", "cleanness", "confidence")
+_PER_FRAME = ("views", "poses", "expected", "phase", "visibility", "purity", "confidence")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +48,8 @@ class Tracking:
     poses: Floats
     expected: Floats  # the walker's own cycle at each frame
     phase: Floats  # of the near leg, in cycles from its foot strike
-    wholeness: Floats  # of each frame's silhouette, as in `Misfit`
-    cleanness: Floats
+    visibility: Floats  # of each frame's silhouette, as in `Misfit`
+    purity: Floats
     confidence: Floats
 
     def to_arrays(self) -> dict[str, Array]:
@@ -60,16 +66,16 @@ def track_body(
 ) -> Tracking:
     """A pure function of its arguments."""
     if goes_backwards(walk):
-        return _tracked_in_reverse(walk, by_hand, preset, progress)
+        return _track_in_reverse(walk, by_hand, preset, progress)
     progress(0, "Fitting the body")
-    views = views_of(walk)
-    stance = stance_by_hand(walk, views, by_hand) if by_hand else automatic_stance(walk, views)
-    first, *others = _stretches(walk, stance.row)
-    lead = _lead_tracker(
+    views = compute_views(walk)
+    stance = solve_drawn_body(walk, views, by_hand) if by_hand else fit_double_stance(walk, views)
+    first, *others = _split_stretches(walk, stance.row)
+    lead = _start_lead_tracker(
         Observations(walk, views, first[0], stance.ceiling), stance._replace(row=stance.row - first[0].start), by_hand
     )
     if preset == "paper":
-        return _as_published(walk, views, stance, lead)
+        return _track_as_published(walk, views, stance, lead)
     lead.search()
     if not by_hand:
         lead.settle_sides()
@@ -77,15 +83,15 @@ def track_body(
     results: dict[str, Any] = {}
     for number, (frames, kept) in enumerate([first, *others]):
         progress((number + 0.5) / (len(others) + 1), "Fitting the body")
-        tracker = _following(lead, Observations(walk, views, frames, stance.ceiling)) if number else lead
-        for name, values in _results(tracker).items():
+        tracker = _start_next_tracker(lead, Observations(walk, views, frames, stance.ceiling)) if number else lead
+        for name, values in _finish(tracker).items():
             whole = results.setdefault(name, np.empty((len(walk), *values.shape[1:])))
             whole[kept] = values[kept.start - frames.start : kept.stop - frames.start]
     results["phase"] = np.maximum.accumulate(results["phase"])
     return Tracking(walk, lead.start.gait, walk.first_frame + stance.row, views, lead.shape, lead.colours, **results)
 
 
-def _tracked_in_reverse(walk: Walk, by_hand: DrawnBody | None, preset: Preset, progress: Progress) -> Tracking:
+def _track_in_reverse(walk: Walk, by_hand: DrawnBody | None, preset: Preset, progress: Progress) -> Tracking:
     ends = walk.first_frame + walk.last_frame
     result = track_body(reverse_time(walk), by_hand and by_hand.changed(frame=ends - by_hand.frame), preset, progress)
     forwards: dict[str, Any] = {name: getattr(result, name)[::-1].copy() for name in _PER_FRAME}
@@ -93,35 +99,35 @@ def _tracked_in_reverse(walk: Walk, by_hand: DrawnBody | None, preset: Preset, p
     return replace(result, walk=walk, stance_frame=ends - result.stance_frame, **forwards)
 
 
-def _stretches(walk: Walk, stance_row: int) -> list[tuple[slice, slice]]:
+def _split_stretches(walk: Walk, stance_row: int) -> list[tuple[slice, slice]]:
     """The frames to fit and those of them to keep, the stance's stretch first. They overlap so that they join."""
-    cycle = frames_per_cycle(walk.step_phase / 2)
+    cycle = count_cycle_frames(walk.step_phase / 2)
     count = -(-len(walk) // max(_STRETCH_FRAMES, int(3 * cycle)))
     ends, margin = np.linspace(0, len(walk), count + 1).astype(int).tolist(), int(cycle / 2)
     stretches = [(slice(max(a - margin, 0), min(b + margin, len(walk))), slice(a, b)) for a, b in pairwise(ends)]
     return sorted(stretches, key=lambda stretch: not stretch[1].start <= stance_row < stretch[1].stop)
 
 
-def _lead_tracker(footage: Observations, stance: Posture, by_hand: DrawnBody | None) -> Tracker:
+def _start_lead_tracker(observed: Observations, stance: BodyEstimate, by_hand: DrawnBody | None) -> Tracker:
     """For the stretch that decides the shape, the colours, the gait and the sides."""
-    walk = footage.walk
-    colours = footage.colours(stance.shape, stance.pose[None], np.array([stance.row]))
-    evidence = footage.evidence(colours)
-    start = best_start(footage, evidence, stance.shape)
+    walk = observed.walk
+    colours = observed.colours(stance.shape, stance.pose[None], np.array([stance.row]))
+    likelihood = observed.build_likelihood(colours)
+    start = search_start(observed, likelihood, stance.shape)
     if not by_hand:
-        return Tracker(footage, start, stance.shape.copy(), colours, evidence, (body.HALF_BREADTH,))
-    start = _nearest_to(stance, start, walk)
-    held = placed_joints(walk, by_hand.frame, by_hand.joints, near_side_of(walk))
+        return Tracker(observed, start, stance.shape.copy(), colours, likelihood, (body.HALF_BREADTH,))
+    start = _match_legs(stance, start, walk)
+    held = to_crop_targets(walk, by_hand.frame, by_hand.joints, near_side_of(walk))
     # How far the sole is below the ankle is learnt where the ankle was placed, and keeps the body at that height.
-    shape = refined(walk, footage.views, stance, held=held).shape
+    shape = refine_body(walk, observed.views, stance, held=held).shape
     tracker = Tracker(
-        footage, start, shape.copy(), colours, evidence, (*SET_BY_HAND, body.FOOT_DROP), {stance.row: held}
+        observed, start, shape.copy(), colours, likelihood, (*SET_BY_HAND, body.FOOT_DROP), {stance.row: held}
     )
     tracker.poses[stance.row] = stance.pose
     return tracker
 
 
-def _nearest_to(stance: Posture, start: Start, walk: Walk) -> Start:
+def _match_legs(stance: BodyEstimate, start: Start, walk: Walk) -> Start:
     """The start, or the same half a cycle on: whichever has the legs as the stance has them."""
     links = [body.NEAR_THIGH, body.NEAR_SHANK, body.FAR_THIGH, body.FAR_SHANK]
 
@@ -131,33 +137,39 @@ def _nearest_to(stance: Posture, start: Start, walk: Walk) -> Start:
     return min(start, start.with_legs_exchanged(), key=difference)
 
 
-def _following(lead: Tracker, footage: Observations) -> Tracker:
+def _start_next_tracker(lead: Tracker, observed: Observations) -> Tracker:
     everything = tuple(range(len(lead.shape)))
-    tracker = Tracker(footage, lead.start, lead.shape, lead.colours, footage.evidence(lead.colours), everything)
+    tracker = Tracker(
+        observed, lead.start, lead.shape, lead.colours, observed.build_likelihood(lead.colours), everything
+    )
     tracker.search()
     return tracker
 
 
-def _results(tracker: Tracker) -> dict[str, Floats]:
+def _finish(tracker: Tracker) -> dict[str, Floats]:
     tracker.refine()
     return {
         "poses": tracker.poses,
         "expected": tracker.expected,
         "phase": tracker.phase,
-        "wholeness": tracker.wholeness,
-        "cleanness": tracker.cleanness,
-        "confidence": confidence(tracker.footage, tracker.shape, tracker.poses, tracker.expected, tracker.phase),
+        "visibility": tracker.visibility,
+        "purity": tracker.purity,
+        "confidence": estimate_confidence(
+            tracker.observed, tracker.shape, tracker.poses, tracker.expected, tracker.phase
+        ),
     }
 
 
-def _as_published(walk: Walk, views: Floats, stance: Posture, lead: Tracker) -> Tracking:
+def _track_as_published(walk: Walk, views: Floats, stance: BodyEstimate, lead: Tracker) -> Tracking:
     """The cycle is used only to name the gait and to count phase, never to place a limb."""
     poses = track_frame_by_frame(walk, views, stance, lead.colours)
-    start = _nearest_to(stance, lead.start, walk)
+    start = _match_legs(stance, lead.start, walk)
     phase, believed = start.phase(walk), np.empty(len(walk))
-    for _, kept in _stretches(walk, 0):
+    for _, kept in _split_stretches(walk, 0):
         typical = start.poses(phase[kept], stance.shape)
-        believed[kept] = confidence(Observations(walk, views, kept), stance.shape, poses[kept], typical, phase[kept])
+        believed[kept] = estimate_confidence(
+            Observations(walk, views, kept), stance.shape, poses[kept], typical, phase[kept]
+        )
     frame, trust = walk.first_frame + stance.row, walk.seen.astype(float)
     return Tracking(
         walk, start.gait, frame, views, stance.shape, lead.colours, poses, poses, phase, trust, trust, believed
