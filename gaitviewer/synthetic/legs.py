@@ -8,25 +8,11 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from gaitviewer.common.arrays import Floats
 from gaitviewer.corrections.entries import SIDES
+from gaitviewer.synthetic.gaits import CYCLES, PARETIC_CYCLE, LegCycle
 from gaitviewer.synthetic.people import Person
 
 RATE_HZ = 240  # motion is worked out on this grid, whatever the camera's rate
 ANKLE_HEIGHT, HEEL_BEHIND, TOE_AHEAD = 0.039, 0.03, 0.09  # parts of the height; the toe is where the shoe bends
-
-# Degrees at each per cent of the cycle from heel strike: thigh elevation, knee flexion, and the sole's pitch (toes up).
-_CURVES = {
-    "walk": (
-        {0: 22, 10: 20, 20: 12, 30: 2, 40: -8, 52: -16, 60: -11, 70: 6, 80: 21, 88: 25, 95: 23},
-        {0: 4, 5: 10, 14: 18, 25: 13, 40: 6, 50: 13, 60: 37, 72: 63, 80: 55, 90: 21, 97: 3},
-        {0: 20, 5: 7, 10: 0, 32: 0, 42: -7, 50: -19, 57: -42, 64: -64, 71: -55, 80: -26, 90: 4, 97: 21},
-    ),
-    "run": (
-        {0: 25, 10: 22, 20: 7, 33: -17, 42: -21, 55: -6, 70: 24, 83: 39, 93: 31},
-        {0: 18, 14: 42, 25: 32, 37: 17, 48: 48, 62: 92, 70: 96, 82: 62, 94: 19},
-        {0: 10, 6: 0, 15: 0, 25: -16, 35: -52, 48: -90, 60: -100, 72: -62, 85: -12, 94: 12},
-    ),
-}
-_STANCE = {"walk": 0.6, "run": 0.34}  # of the cycle
 _CLEARANCE = 0.006  # of the height, under a swinging foot
 
 
@@ -35,9 +21,11 @@ class Legs:
     """Left, then right. Lengths are parts of the height."""
 
     phase: Floats  # (2, n) in cycles
+    stance: Floats  # (2,) the phase at which the foot leaves the ground
     angles: Floats  # (2, n, 3) radians: thigh, knee and sole as in the curves
     travel: Floats  # (n,) of the pelvis
     hip_height: Floats  # (2, n)
+    foot_out: Floats  # (2, n) from the line of travel, outwards
 
 
 def points(person: Person, angles: Floats) -> Floats:
@@ -50,29 +38,36 @@ def points(person: Person, angles: Floats) -> Floats:
     return np.stack([chain.real, chain.imag], -1)
 
 
-def move_legs(person: Person, cycles: Floats, vigour: Floats, stumble: Floats) -> Legs:
-    """`vigour` is 1 in full stride and 0 standing; `stumble` rises to 1 while a foot is caught."""
+def move_legs(person: Person, cycles: Floats, vigour: Floats, stumble: Floats, curvature: float) -> Legs:
+    """Work out both legs' motion.
+
+    `vigour` is 1 in full stride and 0 standing; `stumble` rises to 1 while a foot is caught.
+    `curvature` is the route's, in radians to the left for each body height.
+    """
+    curves = [PARETIC_CYCLE if person.paretic == side else CYCLES[person.gait] for side in SIDES]
     early = [0.04 * (person.short_step == side) for side in SIDES]
     phase = np.stack([cycles + early[0], cycles + 0.5 + early[1]])
-    angles = np.stack([_intended(person, side, own) for side, own in zip(SIDES, phase, strict=True)])
-    stance = _STANCE[person.gait]
+    angles = np.stack([_interpolate_angles(person, *leg) for leg in zip(SIDES, curves, phase, strict=True)])
+    stance = np.array([[curve.stance] for curve in curves])
     swing = np.sin(np.pi * np.clip((phase % 1 - stance) / (1 - stance), 0, 1))
     angles += (stumble * swing)[..., None] * np.radians([20, 24, 0]) + stumble[:, None] * np.radians([7, 14, 0])
     angles *= vigour[:, None]
     load = np.clip(np.minimum(phase % 1, stance - phase % 1) / 0.1, 0, 1) ** 2
     travel, height = _pelvis(_footprint(person, angles), load)
-    pelvis = np.stack([travel, height], -1)
-    angles = np.stack([_planted(person, *leg, pelvis) for leg in zip(angles, phase, load, strict=True)])
+    # On a curve the inner foot has less far to go.
+    pelvis = [np.stack([travel * (1 - left * curvature * person.step_width / 2), height], -1) for left in (1, -1)]
+    angles = np.stack([_plant_foot(person, *leg) for leg in zip(angles, phase, load, pelvis, strict=True)])
     # A foot that would scrape the ground is lifted from the hip, as people with a stiff knee do.
     scrape = np.maximum(_CLEARANCE * swing * vigour - height - _footprint(person, angles)[..., 1], 0) * (swing > 0)
     hitch = gaussian_filter1d(maximum_filter1d(scrape, RATE_HZ // 20), RATE_HZ / 50) * np.minimum(3 * swing, 1)
-    return Legs(phase, angles, travel, height + hitch)
+    foot_out = person.step_width / 2 + np.array([[curve.circumduction] for curve in curves]) * vigour * swing**2
+    return Legs(phase, stance[:, 0], angles, travel, height + hitch, foot_out)
 
 
-def _intended(person: Person, side: str, phase: Floats) -> Floats:
+def _interpolate_angles(person: Person, side: str, cycle: LegCycle, phase: Floats) -> Floats:
     thigh, knee, sole = (
         PchipInterpolator([at + lap for lap in (-100, 0, 100) for at in keys], [*keys.values()] * 3)(100 * (phase % 1))
-        for keys in _CURVES[person.gait]
+        for keys in (cycle.thigh, cycle.knee, cycle.sole)
     )
     lift = person.knee_lift * (0.5 if person.stiff_knee == side else 1)
     in_swing = np.sin(np.pi * np.clip((phase % 1 - 0.4) / 0.6, 0, 1)) ** 0.5
@@ -98,7 +93,7 @@ def _pelvis(footprints: Floats, load: Floats) -> tuple[Floats, Floats]:
     return np.cumsum(speed), gaussian_filter1d(height(np.clip(samples, *samples[grounded][[0, -1]])), RATE_HZ / 40)
 
 
-def _planted(person: Person, angles: Floats, phase: Floats, load: Floats, pelvis: Floats) -> Floats:
+def _plant_foot(person: Person, angles: Floats, phase: Floats, load: Floats, pelvis: Floats) -> Floats:
     """The least change to one leg's angles that holds its foot on one spot through each stance."""
     down = load > 0
     stance = np.unique(np.floor(phase[down]), return_inverse=True)[1]

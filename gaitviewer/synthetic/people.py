@@ -1,9 +1,9 @@
 """Who walks: a build, clothes and a way of moving."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from gaitviewer.corrections.entries import Side
+from gaitviewer.synthetic.gaits import GaitPattern
 
 Colour = tuple[int, int, int]
 
@@ -28,7 +28,7 @@ class Person:
     long_hair: bool = False
     hat: float = 0.0  # how far it reaches above the head
 
-    gait: Literal["walk", "run"] = "walk"
+    gait: GaitPattern = "walk"
     cadence_spm: float | None = None  # None is usual for the gait and the height
     stride: float = 1.0  # of the thighs' swing
     knee_lift: float = 1.0  # of the knees' bend in swing
@@ -38,10 +38,13 @@ class Person:
     elbow_deg: float = 20.0
     stiff_knee: Side | None = None  # this knee bends half as far
     short_step: Side | None = None  # this leg reaches less far and lands early
+    paretic: Side | None = None  # this leg is stiff and swings round the side, and this arm is held bent
+    step_width: float = 0.096  # between the two feet's lines
+    sway_deg: float = 0.0  # how far the trunk leans sideways over each standing leg
 
     @property
     def steps_per_minute(self) -> float:
-        return self.cadence_spm or (110 if self.gait == "walk" else 166) * (1.75 / self.height_m) ** 0.5
+        return self.cadence_spm or (166 if self.gait == "run" else 110) * (1.75 / self.height_m) ** 0.5
 
 
 FIGURES = {
@@ -102,3 +105,21 @@ FIGURES = {
 }
 CHILD = Person(1.15, thigh=0.215, shank=0.215, head=0.175, girth=1.1, belly=1.1, shirt=(60, 140, 200), knee_lift=1.1)
 RUNNER = Person(gait="run", lean_deg=8, elbow_deg=88, arm_swing=1.6, girth=0.94)
+HEEL_TOE = Person(gait="heel_toe")
+ATYPICAL = {
+    "shuffle": Person(1.7, gait="shuffle", cadence_spm=124, lean_deg=22, arm_swing=0.1, elbow_deg=55, step_width=0.07),
+    "step_to": Person(
+        gait="step_to", paretic="right", cadence_spm=72, lean_deg=7, arm_swing=0.4, step_width=0.13, sway_deg=4
+    ),
+    "toe_walk": Person(1.4, 0.235, 0.235, 0.15, gait="toe_walk", cadence_spm=128, lean_deg=4, elbow_deg=40),
+    "crouch": Person(1.55, gait="crouch", cadence_spm=104, lean_deg=14, elbow_deg=45, sway_deg=7),
+    "toddle": Person(
+        *(0.82, 0.19, 0.19, 0.21, 1.25, 1.2),
+        gait="toddle",
+        cadence_spm=165,
+        arm_swing=0.3,
+        elbow_deg=95,
+        step_width=0.19,
+        sway_deg=5,
+    ),
+}

@@ -21,13 +21,14 @@ class View:
 
     size: Size
     focal_px: float
+    position_m: Floats
     matrix: Floats  # (3, 4) from the room to the picture
 
     @classmethod
     def of(cls, size: Size, focal_px: float, position_m: Floats, yaw_pitch_roll_deg: Floats) -> Self:
         lens = np.array([[focal_px, 0, size[0] / 2], [0, -focal_px, size[1] / 2], [0, 0, 1]])
         turn = Rotation.from_euler("YXZ", yaw_pitch_roll_deg, degrees=True).as_matrix().T
-        return cls(size, focal_px, lens @ np.column_stack([turn, -turn @ position_m]))
+        return cls(size, focal_px, position_m, lens @ np.column_stack([turn, -turn @ position_m]))
 
     def project(self, points_m: Floats) -> Floats:
         """Picture x and y, and depth in metres."""

@@ -1,6 +1,6 @@
 """Filming a scene: its pictures, its masks, and the truth about everyone in it.
 
-Footage(Scene(Walker(FIGURES["B"], "left"), seconds=2)).write(path)
+RenderedClip(Scene(Walker(FIGURES["B"], "left"), seconds=2)).write(path)
 """
 
 from collections.abc import Iterator
@@ -62,6 +62,7 @@ class Truth(Motion):
 
     joints_px: dict[str, Floats]  # (n, 2)
     height_px: Floats  # how tall the person would be in the picture, standing there
+    view_deg: Floats  # between the line of sight and the side view, seen from above: 0 to 90
 
 
 class RenderedClip:
@@ -144,7 +145,12 @@ class RenderedClip:
         seen = np.stack([view.project(points) for view, points in zip(self._views, joints, strict=True)], 1)
         projected = dict(zip(motion.joints_m, seen, strict=True))
         height_px = self._views[0].focal_px * walker.person.height_m / projected["hip"][:, 2]
-        return Truth(**vars(motion), joints_px={name: at[:, :2] for name, at in projected.items()}, height_px=height_px)
+        sight = (motion.joints_m["hip"] - [view.position_m for view in self._views]) * (1, 0, 1)
+        along = np.abs(np.sum(sight * motion.forwards, 1)) / np.linalg.norm(sight, axis=1)
+        joints_px = {name: at[:, :2] for name, at in projected.items()}
+        return Truth(
+            **vars(motion), joints_px=joints_px, height_px=height_px, view_deg=np.degrees(np.arcsin(along.clip(0, 1)))
+        )
 
     def _far_to_near(self, index: int) -> list[int]:
         present = [number for number, truth in enumerate(self.truths) if truth.present[index]]
