@@ -30,7 +30,7 @@ from gaitviewer.export.formats import export_results
 from gaitviewer.pipeline.analysis import ClipAnalysis
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
-from gaitviewer.recognition.records import record_of
+from gaitviewer.recognition.records import build_record
 from gaitviewer.storage.corrections_file import load_corrections, save_corrections
 
 
@@ -63,13 +63,13 @@ class Enrolment:
 
     def __init__(self, clip: ClipAnalysis) -> None:
         self._path = clip.path.with_name("lab.gallery")
-        self._record = record_of(clip, clip.walks[0])
+        self._record = build_record(clip, clip.walks[0])
 
     def take(self, step: int) -> None:
         gallery, before, after = Gallery(self._path, create=True), self._after(step), self._after(step + 1)
         for person in after - before:
-            footages = (self._record.footage._replace(fingerprint=f"{person}_{walk}") for walk in (1, 2))
-            gallery.add(person, [replace(self._record, footage=each) for each in footages])
+            locations = (self._record.location._replace(fingerprint=f"{person}_{walk}") for walk in (1, 2))
+            gallery.add(person, [replace(self._record, location=each) for each in locations])
         for person in before - after:
             gallery.remove(person)
 

@@ -48,12 +48,12 @@ def row_empty(bench: Bench) -> Iterator[Figure]:
 
 
 def row_distribution(bench: Bench) -> Iterator[Figure]:
-    from gaitviewer.sopf.distribution import relational_distribution
+    from gaitviewer.sopf.distribution import compute_distribution
     from gaitviewer.sopf.edges import Edges
 
     around = np.linspace(-np.pi, np.pi, 1000)
     edges = Edges(np.column_stack([20 * np.cos(around), 48 * np.sin(around)]), around)
-    taken_s = seconds(lambda: relational_distribution(edges, 96), 201)
+    taken_s = seconds(lambda: compute_distribution(edges, 96), 201)
     yield Figure("One relational distribution of 1,000 edge pixels", 1000 * taken_s, "ms", at_most=1)
 
 

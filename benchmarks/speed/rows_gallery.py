@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.speed.bench import Figure, seconds
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
-from gaitviewer.recognition.methods import DEFAULT_METHOD, recipe, signature_of
-from gaitviewer.recognition.records import record_of
+from gaitviewer.recognition.methods import DEFAULT_METHOD, compute_signature, recipe
+from gaitviewer.recognition.records import build_record
 from gaitviewer.settings import DEFAULTS
 from gaitviewer.storage.gallery_database import transaction
 from gaitviewer.storage.gallery_file import insert_walk
@@ -23,9 +23,9 @@ WALKS, WALKS_EACH = 10_000, 2
 
 def crowd(path, clips, count):
     random, walk = np.random.default_rng(0), clips[0].walks[0]
-    real = np.array([signature_of(clip.walks[0], DEFAULT_METHOD) for clip in clips])
+    real = np.array([compute_signature(clip.walks[0], DEFAULT_METHOD) for clip in clips])
     one_step = replace(walk.walk.section(0, walk.walk.first_frame + 15), pictures=None)
-    record = replace(record_of(clips[0], walk), crops=encode_walk(one_step))
+    record = replace(build_record(clips[0], walk), crops=encode_walk(one_step))
     Gallery(path, create=True)
     with transaction(path, write=True) as database:
         for number in range(count):
@@ -33,9 +33,9 @@ def crowd(path, clips, count):
                 person = np.tensordot(random.dirichlet(np.ones(len(real))), real, 1)
             signature = person + real.std(axis=0) * random.standard_normal(person.shape, np.float32)
             signatures = {(DEFAULT_METHOD, recipe(DEFAULTS)): signature}
-            footage = record.footage._replace(fingerprint=str(number))
+            location = record.location._replace(fingerprint=str(number))
             insert_walk(
-                database, f"No. {number // WALKS_EACH}", replace(record, footage=footage, signatures=signatures)
+                database, f"No. {number // WALKS_EACH}", replace(record, location=location, signatures=signatures)
             )
 
 

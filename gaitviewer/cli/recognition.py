@@ -42,7 +42,7 @@ def enroll(
                 tell(error)
                 failures += 1
             for walk, is_new in enrolments or ():
-                frames = f"frames {walk.footage.first_frame}-{walk.footage.last_frame}"
+                frames = f"frames {walk.location.first_frame}-{walk.location.last_frame}"
                 show(f"{path}, {frames}: {'enrolled' if is_new else 'already enrolled'} as {walk.person}")
     finish(failures, len(people))
 

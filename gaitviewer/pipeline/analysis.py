@@ -44,7 +44,9 @@ class WalkAnalysis:
     @cached_property
     def distributions(self) -> Floats:
         """Each frame's relational distribution, (n, 30, 30)."""
-        return compute_distributions(self.cleaned, self.settings.preset)
+        return compute_distributions(
+            self.walk if self.settings.preset == "paper" else self.cleaned, self.settings.preset
+        )
 
     def with_corrections(self, corrections: Corrections) -> Self:
         """Return the analysis under corrections with the same drawn body, which leave the tracking as it is."""

@@ -30,6 +30,7 @@ Work = Callable[[Path, Progress], Result]
 _WITH_WALKS = methodcaller("require_walks")
 _HEARTBEAT_S = 0.1  # between reports of progress, each of which is a chance to cancel
 _STOP = -1  # the place, after each input's fraction done, that tells the workers to give up
+_NEARLY_DONE = 0.99  # 1 is kept for a job that has ended
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ def analyze_many(
     progress: Progress = silent,
     then: Callable[["ClipAnalysis"], Result] = _WITH_WALKS,
 ) -> Iterator[Outcome[Result]]:
-    """One outcome for each distinct path, in order. `then` runs in the worker, and its value is the result."""
+    """Yield one outcome for each distinct path, in order. `then` runs in the worker, and its value is the result."""
 
     def work(path: Path, share: Progress) -> Result:
         from gaitviewer.pipeline.stages import analyze  # here, so that the workers start without waiting for it
@@ -61,7 +62,7 @@ def analyze_many(
 def for_each(
     paths: Iterable[str | PathLike[str]], work: Work[Result], progress: Progress = silent
 ) -> Iterator[Outcome[Result]]:
-    """`work` on each distinct path, in order. It is sent to a worker with every path, so it should be small."""
+    """Run `work` on each distinct path, in order. It is sent to a worker with every path, so keep it small."""
     return run_jobs(dict.fromkeys(map(Path, paths), work), progress)
 
 
@@ -76,7 +77,7 @@ def run_jobs(jobs: Mapping[Path, Work[Result]], progress: Progress = silent) -> 
         # A worker that dies takes the others with it. The next input is then tried alone, to find whose fault it was.
         turn = listed[done : done + 1 if after_crash else count]
         try:
-            with closing(_in_workers(turn, progress, done, count)) as outcomes:
+            with closing(_run_in_workers(turn, progress, done, count)) as outcomes:
                 for outcome in outcomes:
                     done += 1
                     yield outcome
@@ -88,16 +89,18 @@ def run_jobs(jobs: Mapping[Path, Work[Result]], progress: Progress = silent) -> 
             after_crash = not after_crash
 
 
-def _in_workers(
+def _run_in_workers(
     jobs: Sequence[tuple[Path, Work[Result]]], progress: Progress, before: int, count: int
 ) -> Generator[Outcome[Result], None, None]:
-    """The workers report through a mapped file. A thread waits for them, so that this one can pass their news on."""
+    """Yield the jobs' outcomes. Workers report through a mapped file, which is read while a thread awaits them."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, ThreadPoolExecutor(1) as waiter:
         board = np.memmap(Path(folder, "progress"), np.float32, "w+", shape=len(jobs) + 1)
         workers = min(count, cpu_count())
-        surroundings = Path.cwd(), _own_variables(), cpu_count() // workers
-        calls = (delayed(_in_worker)(*job, board, n, *surroundings) for n, job in enumerate(jobs) if not board[_STOP])
-        with _deaf_to_ctrl_c():
+        surroundings = Path.cwd(), _read_own_variables(), cpu_count() // workers
+        calls = (
+            delayed(_run_in_worker)(*job, board, n, *surroundings) for n, job in enumerate(jobs) if not board[_STOP]
+        )
+        with _ignore_interrupts():
             outcomes = Parallel(workers, return_as="generator", batch_size=1)(calls)
         try:
             for _ in jobs:
@@ -114,7 +117,7 @@ def _in_workers(
                 list(outcomes)
 
 
-def _in_worker(
+def _run_in_worker(
     path: Path, work: Work[Result], board: np.memmap, number: int, folder: Path, variables: dict[str, str], cores: int
 ) -> Outcome[Result] | None:
     import cv2
@@ -122,14 +125,14 @@ def _in_worker(
     cv2.setNumThreads(cores)  # joblib does the same for the other libraries
     # Workers are kept between batches, while the caller may have moved or named another cache or network.
     os.chdir(folder)
-    for name in _own_variables():
+    for name in _read_own_variables():
         del os.environ[name]
     os.environ.update(variables)
 
     def report(fraction: float, doing: str) -> None:
         if board[_STOP]:
             raise CancelledError
-        board[number] = min(fraction, 0.99)
+        board[number] = min(fraction, _NEARLY_DONE)
 
     try:
         report(0, "")
@@ -141,15 +144,15 @@ def _in_worker(
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers started in here stay so, which leaves it to the caller to stop them in good order."""
+def _ignore_interrupts() -> Iterator[None]:
+    """Ignore Ctrl+C. Workers started in here keep doing so, and the caller stops them in good order."""
     with ExitStack() as restoring:
         if threading.current_thread() is threading.main_thread():
             restoring.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
         yield
 
 
-def _own_variables() -> dict[str, str]:
+def _read_own_variables() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.startswith("GAITVIEWER_")}
 
 

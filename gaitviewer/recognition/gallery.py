@@ -18,12 +18,12 @@ from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.recognition.identification import Identification, Identifier
 from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, describers_for, get_matcher, recipe
-from gaitviewer.recognition.outlines import REDRAWN_SOURCE, mismatch_notes, should_redraw
-from gaitviewer.recognition.records import Enrolment, Probe, probe_of, records_of, signatures_of
+from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, get_extractors, get_matcher, recipe
+from gaitviewer.recognition.outlines import REDRAWN_SOURCE, explain_mismatch, needs_resegmenting
+from gaitviewer.recognition.records import Enrolment, Probe, build_probe, build_records, compute_signatures
 from gaitviewer.settings import DEFAULTS, Settings
 from gaitviewer.storage import cache
-from gaitviewer.storage.gallery_database import ReadOnlyError, damaged
+from gaitviewer.storage.gallery_database import ReadOnlyError, build_damage_error
 from gaitviewer.storage.gallery_file import GalleryFile
 from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
 
@@ -36,7 +36,7 @@ class _Lesson(NamedTuple):
     """What to learn, and from which of the gallery's walks."""
 
     method: str
-    redraw: bool
+    resegmenting: bool
     left_out: frozenset[int] = frozenset()
     shortlist: frozenset[str] | None = None
 
@@ -48,7 +48,7 @@ class Gallery:
         """With `create`, a gallery is made if the file is missing. An existing file is never overwritten."""
         self._file = GalleryFile(path, create)
         self.settings = settings
-        self._learnt: dict[tuple[str, bool], tuple[object, Identifier]] = {}
+        self._training: dict[tuple[str, bool], tuple[object, Identifier]] = {}
         self._learning = threading.Lock()
 
     @property
@@ -74,7 +74,7 @@ class Gallery:
         stored = np.frombuffer(self._file.thumbnail(walk_id), np.uint8)
         picture = cv2.imdecode(stored, cv2.IMREAD_COLOR) if stored.size else None
         if picture is None:
-            raise damaged(self.path, f"the thumbnail of walk {walk_id} cannot be read")
+            raise build_damage_error(self.path, f"the thumbnail of walk {walk_id} cannot be read")
         return picture
 
     def load(self, walk_id: int) -> WalkAnalysis:
@@ -83,7 +83,7 @@ class Gallery:
 
     def enroll(self, person: str, clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None = None) -> list[Enrolment]:
         """Enrol these walks of the clip, or all of them."""
-        return self.add(person, records_of(clip, walks))
+        return self.add(person, build_records(clip, walks))
 
     def add(self, person: str, records: Iterable[WalkRecord]) -> list[Enrolment]:
         """Enrol walks that were prepared elsewhere, all or none."""
@@ -97,13 +97,13 @@ class Gallery:
         enrolled, changed = self._file.walks_from(clip.fingerprint), 0
         pieces: dict[int, list[WalkAnalysis]] = {walk.id: [] for walk in enrolled}
         for walk in clip.walks if enrolled else ():
-            shared = [WalkLocation.of(walk.walk, clip.fingerprint).shared_frames(old.footage) for old in enrolled]
+            shared = [WalkLocation.of(walk.walk, clip.fingerprint).shared_frames(old.location) for old in enrolled]
             if max(shared):
                 pieces[enrolled[int(np.argmax(shared))].id].append(walk)
         for walk_id, walks in pieces.items():
             if walks and (len(walks) > 1 or not self._is_stored(walk_id, walks[0])):
                 with suppress(NoWalkError):
-                    self._file.replace(walk_id, records_of(clip, walks))
+                    self._file.replace(walk_id, build_records(clip, walks))
                     changed += 1
         return changed
 
@@ -122,7 +122,7 @@ class Gallery:
     def prepare(self, method: str = DEFAULT_METHOD, progress: Progress = silent) -> None:
         """Learn now what the next `identify` would have to. Call it in the background after opening or enrolling."""
         if sources := self.sources():
-            self._identifier(_Lesson(method, should_redraw(sources)), progress)
+            self._identifier(_Lesson(method, needs_resegmenting(sources)), progress)
 
     def identify(
         self,
@@ -137,23 +137,23 @@ class Gallery:
         if clip.settings.preset != self.settings.preset:
             raise GaitviewerError(f"{clip.path}: analyse it with the gallery's preset, “{self.settings.preset}”.")
         methods = [method, *(other for other in METHODS if votes and other != method)]
-        return self.identify_probe(probe_of(clip, walks, methods, self.sources()), progress)
+        return self.identify_probe(build_probe(clip, walks, methods, self.sources()), progress)
 
     def identify_probe(self, probe: Probe, progress: Progress = silent) -> Identification:
         """By the probe's first method; any others vote."""
         method, *others = probe.signatures
         itself = [
             walk
-            for walk in self._file.walks_from(probe.footage[0].fingerprint)
-            if any(map(walk.footage.shared_frames, probe.footage))
+            for walk in self._file.walks_from(probe.locations[0].fingerprint)
+            if any(map(walk.location.shared_frames, probe.locations))
         ]
         sources = probe.sources | self.sources()
-        lesson = _Lesson(method, should_redraw(sources), frozenset(walk.id for walk in itself))
+        lesson = _Lesson(method, needs_resegmenting(sources), frozenset(walk.id for walk in itself))
         shares = [
             scale_progress(progress, n / (len(others) + 1), (n + 1) / (len(others) + 1)) for n in range(len(others) + 1)
         ]
         answer = self._identifier(lesson, shares[0]).identify(probe.signatures[method])
-        votes, notes = {method: answer}, list(mismatch_notes(sources))
+        votes, notes = {method: answer}, list(explain_mismatch(sources))
         if probe.passers_by:
             notes.append("Someone else walks by at the same time, and was left out.")
         if itself:
@@ -172,13 +172,13 @@ class Gallery:
             raise GaitviewerError(f"{self.path}: this gallery is empty. Enrol someone first.")
 
     def _identifier(self, lesson: _Lesson, progress: Progress) -> Identifier:
-        method, redraw, left_out, shortlist = lesson
+        method, resegmenting, left_out, shortlist = lesson
         get_matcher(method)
         with self._learning:
             revision = self.revision()
             slot = (method, bool(left_out or shortlist))  # so that one odd probe does not undo the usual learning
             key = (revision, recipe(self.settings), lesson)
-            if slot not in self._learnt or self._learnt[slot][0] != key:
+            if slot not in self._training or self._training[slot][0] != key:
                 walks = [w for w in self.walks() if w.id not in left_out and (not shortlist or w.person in shortlist)]
                 if not walks:
                     self.require_people()
@@ -187,22 +187,22 @@ class Gallery:
                         "matched with itself. Enrol another walk first."
                     )
                 ids, names = [walk.id for walk in walks], [walk.person for walk in walks]
-                signatures = self._signatures(method, walks, redraw, revision, progress)
+                signatures = self._signatures(method, walks, resegmenting, revision, progress)
                 progress(0.9, "Learning the gallery")
-                self._learnt[slot] = key, Identifier(method, signatures, names, self.settings.preset, ids)
-            return self._learnt[slot][1]
+                self._training[slot] = key, Identifier(method, signatures, names, self.settings.preset, ids)
+            return self._training[slot][1]
 
     def _signatures(
-        self, method: str, walks: Sequence[EnrolledWalk], redraw: bool, revision: int, progress: Progress
+        self, method: str, walks: Sequence[EnrolledWalk], resegmenting: bool, revision: int, progress: Progress
     ) -> list[Signature]:
         """Those that are missing, damaged or out of date are computed from the crops, and kept."""
-        marks = {walk.id: _REDRAWN_MARK if redraw and walk.source == REDRAWN_SOURCE else "" for walk in walks}
+        marks = {walk.id: _REDRAWN_MARK if resegmenting and walk.source == REDRAWN_SOURCE else "" for walk in walks}
         wanted = {walk_id: method + mark for walk_id, mark in marks.items()}
         known = self._file.signatures(wanted, recipe(self.settings))
         stale = [walk_id for walk_id in wanted if walk_id not in known]
         for number, walk_id in enumerate(stale):
             progress(0.9 * number / len(stale), "Bringing the gallery's signatures up to date")
-            fresh = signatures_of(self.load(walk_id), describers_for(METHODS), redraw)
+            fresh = compute_signatures(self.load(walk_id), get_extractors(METHODS), resegmenting)
             known[walk_id] = fresh[method]
             with suppress(ReadOnlyError):  # a gallery that cannot be written can still answer
                 by_recipe = {(name + marks[walk_id], recipe(self.settings)): fresh[name] for name in fresh}
@@ -215,7 +215,7 @@ class Gallery:
         return np.array_equal(self._file.walk(walk_id).times_s, walk.walk.times_s)
 
     def _erase(self, walks: Sequence[EnrolledWalk]) -> None:
-        self._learnt.clear()
-        for fingerprint in {walk.footage.fingerprint for walk in walks}:
+        self._training.clear()
+        for fingerprint in {walk.location.fingerprint for walk in walks}:
             cache.drop(fingerprint)
         self._file.remove(walk.id for walk in walks)

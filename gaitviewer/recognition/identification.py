@@ -39,7 +39,7 @@ class Identification:
 
 
 class Identifier:
-    """One method, learnt from and calibrated on a set of named walks."""
+    """Names probes by one method, trained and calibrated on a set of named walks."""
 
     def __init__(
         self,

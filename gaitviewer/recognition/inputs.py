@@ -13,33 +13,33 @@ from gaitviewer.pipeline.batch import Outcome, analyze_many
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.identification import Identification
 from gaitviewer.recognition.methods import DEFAULT_METHOD, get_matcher
-from gaitviewer.recognition.records import Enrolment, probe_of, records_of
+from gaitviewer.recognition.records import Enrolment, build_probe, build_records
 from gaitviewer.video.opening import is_clip
 
 _DEEPEST = 3  # below a person's folder; it also ends a loop of links
 
 
 def find_people(folder: Path) -> dict[Path, str]:
-    """The clips under a folder that holds one folder for each person, with that folder's name."""
-    people = {clip: own.name for own in natsorted(folder.glob("[!.]*")) if own.is_dir() for clip in _clips(own)}
+    """Return the clips under a folder that holds one folder for each person, with that folder's name."""
+    people = {clip: own.name for own in natsorted(folder.glob("[!.]*")) if own.is_dir() for clip in _find_clips(own)}
     if not people:
         raise GaitviewerError(f"{folder}: no clips were found. It should hold a folder of clips for each person.")
     return people
 
 
-def _clips(path: Path, depth: int = _DEEPEST) -> Iterator[Path]:
+def _find_clips(path: Path, depth: int = _DEEPEST) -> Iterator[Path]:
     if is_clip(path):
         yield path
     elif depth and path.is_dir():
         for inner in natsorted(path.glob("[!.]*")):
-            yield from _clips(inner, depth - 1)
+            yield from _find_clips(inner, depth - 1)
 
 
 def enroll_paths(
     gallery: Gallery, people: Mapping[Path, str], progress: Progress = silent
 ) -> Iterator[Outcome[list[Enrolment]]]:
     """Enrol every walk of each input under its person. Each input is saved as it is done."""
-    for outcome in analyze_many(people, gallery.settings, progress, records_of):
+    for outcome in analyze_many(people, gallery.settings, progress, build_records):
         if outcome.result is None:
             yield Outcome(outcome.path, error=outcome.error)
         else:
@@ -49,10 +49,10 @@ def enroll_paths(
 def identify_paths(
     gallery: Gallery, paths: Iterable[str | PathLike[str]], method: str = DEFAULT_METHOD, progress: Progress = silent
 ) -> Iterator[Outcome[Identification]]:
-    """One answer for each input, from all of its walks together."""
+    """Yield one answer for each input, from all of its walks together."""
     get_matcher(method)
     gallery.require_people()
-    describe = partial(probe_of, walks=None, methods=[method], enrolled_sources=gallery.sources())
+    describe = partial(build_probe, walks=None, methods=[method], enrolled_sources=gallery.sources())
     for outcome in analyze_many(paths, gallery.settings, progress, describe):
         if outcome.result is None:
             yield Outcome(outcome.path, error=outcome.error)

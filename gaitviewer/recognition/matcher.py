@@ -12,8 +12,8 @@ from gaitviewer.settings import Preset
 
 Signature = Floats  # (rows, columns): all that a method needs to know of one walk
 
-MOST_STAND_INS = 100
-_STRANGERS_ACCEPTED = 0.03
+MAX_COHORT = 100  # enrolled walks that serve as impostors when a threshold is set
+_FALSE_ACCEPT_RATE = 0.03  # of strangers, at the threshold
 
 
 class Scores(NamedTuple):
@@ -32,42 +32,43 @@ class Matcher(ABC):
     description: ClassVar[str]  # one line, for a tooltip
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
-        """`people` numbers each signature's person, from 0 with no gaps."""
+        """Train on the signatures. `people` numbers each signature's person, from 0 with no gaps."""
         self.signatures, self.people, self.preset = signatures, people, preset
         self.count = int(people.max()) + 1
 
     @staticmethod
     @abstractmethod
-    def signature(walk: WalkAnalysis) -> Signature: ...
+    def signature(walk: WalkAnalysis) -> Signature:
+        """Return the walk's features, as a gallery stores them."""
 
     @abstractmethod
     def score(self, probe: Sequence[Signature]) -> Scores:
-        """The probe is one or more walks of the same person."""
+        """Score a probe, which is one or more walks of the same person."""
 
     def threshold(self) -> float:
-        """The score that a match needs. Enrolled walks stand in for strangers, by their best score among the others.
+        """Return the score that a match needs, from an impostor cohort: enrolled walks, scored against other people.
 
         It is a prediction limit by Student's t, and so allows for how little a few people tell.
         """
         from scipy.special import stdtrit
 
         best = []
-        for walk in spread_out(len(self.people), MOST_STAND_INS):
+        for walk in sample_evenly(len(self.people), MAX_COHORT):
             scores = self.score([self.signatures[walk]])
             best.append(
                 np.delete(scores.people if scores.evidence is None else scores.evidence, self.people[walk]).max()
             )
         people = min(self.count, len(best))
-        deviations = stdtrit(people - 1, 1 - _STRANGERS_ACCEPTED) * np.sqrt(1 + 1 / people)
+        deviations = stdtrit(people - 1, 1 - _FALSE_ACCEPT_RATE) * np.sqrt(1 + 1 / people)
         return float(np.mean(best) + deviations * np.std(best, ddof=1))
 
     def nearest(self, walk_scores: Floats) -> Scores:
-        """Each person scores as their closest walk does."""
+        """Give each person the score of their closest walk."""
         best = np.full(self.count, -np.inf)
         np.maximum.at(best, self.people, walk_scores)
         return Scores(best, walk_scores)
 
 
-def spread_out(count: int, most: int) -> Ints:
-    """All of `count` indices, or `most` of them evenly spaced."""
+def sample_evenly(count: int, most: int) -> Ints:
+    """Return all of `count` indices, or `most` of them evenly spaced."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -15,7 +15,7 @@ from gaitviewer.recognition.matchers.sopf import SopfMatcher
 from gaitviewer.settings import Settings
 from gaitviewer.storage.cache import code_version
 
-Describers = dict[str, Callable[[WalkAnalysis], Signature]]
+Extractors = dict[str, Callable[[WalkAnalysis], Signature]]
 
 METHODS: dict[str, type[Matcher]] = {
     "combined": CombinedMatcher,
@@ -32,13 +32,13 @@ def get_matcher(method: str) -> type[Matcher]:
     return METHODS[method]
 
 
-def signature_of(walk: WalkAnalysis, method: str) -> Signature:
+def compute_signature(walk: WalkAnalysis, method: str) -> Signature:
     """At the precision at which it is stored, so that a gallery scores the same after it is reopened."""
     return get_matcher(method).signature(walk).astype(np.float32)
 
 
-def describers_for(methods: Iterable[str]) -> Describers:
-    return {method: partial(signature_of, method=method) for method in methods if get_matcher(method)}
+def get_extractors(methods: Iterable[str]) -> Extractors:
+    return {method: partial(compute_signature, method=method) for method in methods if get_matcher(method)}
 
 
 def recipe(settings: Settings) -> str:

@@ -15,21 +15,21 @@ REDRAWN_SOURCE = "background"  # such a walk has pictures, from which the networ
 _NAMES = {"background": "the background model", "network": "the person network", "given": "ready-made files"}
 
 
-def should_redraw(sources: Set[str]) -> bool:
-    """Whether walks with masks from these sources are better compared after `redrawn`."""
+def needs_resegmenting(sources: Set[str]) -> bool:
+    """Whether walks with masks from these sources are better compared after `resegment`."""
     return {REDRAWN_SOURCE, "network"} <= sources and network_installed()
 
 
-def redrawn(analysis: WalkAnalysis) -> WalkAnalysis:
+def resegment(analysis: WalkAnalysis) -> WalkAnalysis:
     """The walk as the network outlines it, fitted again with the same corrections."""
     if analysis.walk.source != REDRAWN_SOURCE:
         return analysis
     return analyze_walk(segment_with_network(analysis.walk), analysis.corrections, analysis.settings)
 
 
-def mismatch_notes(sources: Set[str]) -> tuple[str, ...]:
+def explain_mismatch(sources: Set[str]) -> tuple[str, ...]:
     """What the user should know if the sources still differ."""
-    left = sources - {REDRAWN_SOURCE} if should_redraw(sources) else sources
+    left = sources - {REDRAWN_SOURCE} if needs_resegmenting(sources) else sources
     if len(left) < 2:
         return ()
     names = " and ".join(_NAMES.get(source, source) for source in sorted(left))

@@ -9,14 +9,13 @@ import numpy as np
 from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.methods import METHODS, Describers, describers_for, recipe
-from gaitviewer.recognition.outlines import redrawn, should_redraw
-from gaitviewer.silhouette.walk import Walk
+from gaitviewer.recognition.methods import METHODS, Extractors, get_extractors, recipe
+from gaitviewer.recognition.outlines import needs_resegmenting, resegment
+from gaitviewer.silhouette.walk import Walk, is_passer_by
 from gaitviewer.storage.gallery_records import EnrolledWalk, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import encode_walk
 from gaitviewer.video.pictures import compress
 
-_PASSER_BY = 0.5  # of the main walker's area in the picture, summed over frames
 _TURN_S = 0.3  # two walks of one person may share this long, where they turn round
 
 
@@ -28,27 +27,26 @@ class Enrolment(NamedTuple):
 class Probe(NamedTuple):
     """One or more walks of one person in one clip."""
 
-    footage: list[WalkLocation]
+    locations: list[WalkLocation]
     sources: frozenset[str]  # of its masks, before any redrawing
     signatures: dict[str, list[Signature]]  # by method, one for each walk
     passers_by: int  # walks of other people that were left out
 
 
-def signatures_of(walk: WalkAnalysis, describers: Describers, redraw: bool) -> dict[str, Signature]:
-    walk = redrawn(walk) if redraw else walk
-    return {name: describer(walk) for name, describer in describers.items()}
+def compute_signatures(walk: WalkAnalysis, extractors: Extractors, resegmenting: bool) -> dict[str, Signature]:
+    walk = resegment(walk) if resegmenting else walk
+    return {name: extractor(walk) for name, extractor in extractors.items()}
 
 
-def one_persons(clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None) -> Sequence[WalkAnalysis]:
-    """These walks of the clip, or all. Of two people at once, a passer-by is left out and an equal is refused."""
+def select_subject_walks(clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None) -> Sequence[WalkAnalysis]:
+    """Return these walks of the clip, or all. Of two at once, a passer-by is left out and an equal is refused."""
     chosen = clip.require_walks().walks if walks is None else walks
-    presence = {analysis: float(np.sum(analysis.walk.scales**2)) for analysis in chosen}
     kept: list[WalkAnalysis] = []
-    for analysis in sorted(chosen, key=presence.__getitem__, reverse=True):
-        beside = [other for other in kept if _at_once(analysis.walk, other.walk)]
+    for analysis in sorted(chosen, key=lambda analysis: analysis.walk.presence, reverse=True):
+        beside = [other for other in kept if _are_simultaneous(analysis.walk, other.walk)]
         if not beside:
             kept.append(analysis)
-        elif presence[analysis] > _PASSER_BY * presence[beside[0]]:
+        elif not is_passer_by(analysis.walk.presence, beside[0].walk.presence):
             frame = max(analysis.walk.first_frame, beside[0].walk.first_frame)
             raise GaitviewerError(
                 f"{clip.path}: two people walk in it at once, from frame {frame}. "
@@ -57,17 +55,17 @@ def one_persons(clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None) -> Seq
     return [analysis for analysis in chosen if analysis in kept]
 
 
-def _at_once(one: Walk, other: Walk) -> bool:
+def _are_simultaneous(one: Walk, other: Walk) -> bool:
     together_s = min(one.times_s[-1], other.times_s[-1]) - max(one.times_s[0], other.times_s[0])
     return bool(together_s > _TURN_S)
 
 
-def records_of(clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None = None) -> list[WalkRecord]:
-    """Of one person's walks. One that is almost all hidden or excluded is passed over, unless there is no other."""
+def build_records(clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None = None) -> list[WalkRecord]:
+    """Prepare one person's walks for enrolment, passing over any that is almost all hidden or excluded."""
     records, cause = [], NoWalkError(f"{clip.path}: No walk was chosen.")
-    for walk in one_persons(clip, walks):
+    for walk in select_subject_walks(clip, walks):
         try:
-            records.append(record_of(clip, walk))
+            records.append(build_record(clip, walk))
         except NoWalkError as error:
             cause = error
     if not records:
@@ -75,20 +73,20 @@ def records_of(clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None = None) 
     return records
 
 
-def record_of(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
+def build_record(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
     walk = analysis.walk
     try:
         crops = encode_walk(walk)
     except ValueError as error:
         raise GaitviewerError(f"{clip.path}: a gallery cannot take this walk: {error}. Try trimming it.") from error
-    signatures = describe(clip, [analysis], describers_for(METHODS), redraw=False)[1]
+    signatures = extract_signatures(clip, [analysis], get_extractors(METHODS), resegmenting=False)[1]
     shown = int(np.clip(analysis.fit.stance_frame - walk.first_frame, 0, len(walk) - 1))
     picture = walk.pictures[shown] if walk.pictures else cv2.cvtColor(walk.masks[shown], cv2.COLOR_GRAY2RGB)
     return WalkRecord(
         clip=str(clip.path.absolute()),
         direction=walk.direction,
         source=walk.source,
-        footage=WalkLocation.of(walk, clip.fingerprint),
+        location=WalkLocation.of(walk, clip.fingerprint),
         crops=crops,
         corrections=analysis.corrections.model_dump_json(exclude_defaults=True),
         thumbnail=compress(picture),
@@ -96,28 +94,30 @@ def record_of(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
     )
 
 
-def probe_of(
+def build_probe(
     clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None, methods: Iterable[str], enrolled_sources: Set[str]
 ) -> Probe:
-    """From these walks of the clip, or all of them, for a gallery whose masks come from these sources."""
-    chosen = one_persons(clip, walks)
+    """Return a probe of these walks of the clip, or of all, for a gallery whose masks come from these sources."""
+    chosen = select_subject_walks(clip, walks)
     passers_by = len(clip.walks if walks is None else walks) - len(chosen)
     sources = frozenset(walk.walk.source for walk in chosen)
-    used, signatures = describe(clip, chosen, describers_for(methods), should_redraw(sources | enrolled_sources))
+    used, signatures = extract_signatures(
+        clip, chosen, get_extractors(methods), needs_resegmenting(sources | enrolled_sources)
+    )
     return Probe([WalkLocation.of(walk.walk, clip.fingerprint) for walk in used], sources, signatures, passers_by)
 
 
-def describe(
-    clip: ClipAnalysis, walks: Sequence[WalkAnalysis], describers: Describers, redraw: bool
+def extract_signatures(
+    clip: ClipAnalysis, walks: Sequence[WalkAnalysis], extractors: Extractors, resegmenting: bool
 ) -> tuple[list[WalkAnalysis], dict[str, list[Signature]]]:
-    """The walks that can be used, and each describer's signatures of them."""
+    """Return the walks that can be used, and each extractor's signatures of them."""
     used, described, cause = [], [], "There is no walk in these frames."
     for walk in walks:
         try:
-            described.append(signatures_of(walk, describers, redraw))
+            described.append(compute_signatures(walk, extractors, resegmenting))
             used.append(walk)
         except NoWalkError as error:
             cause = str(error)
     if not used:
         raise NoWalkError(f"{clip.path}: {cause}")
-    return used, {name: [signatures[name] for signatures in described] for name in describers}
+    return used, {name: [signatures[name] for signatures in described] for name in extractors}

@@ -6,10 +6,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gaitviewer.common.arrays import Floats
 
 _SIMILAR_SPEED = 0.05  # the part by which two cycles may differ in length and still be compared frame for frame
+_ROUNDING = 1e-9  # frames; keeps a sample that falls on the end from counting by chance
 
 
 def unnormalised_distance(part: Floats, trace: Floats) -> float:
-    """Mean squared distance, frame for frame, at the offset where the shorter trace fits the longer best.
+    """Return the mean squared distance, frame for frame, at the offset where the shorter trace fits the longer best.
 
     The paper writes a maximum over offsets, but means the best match.
     """
@@ -19,14 +20,14 @@ def unnormalised_distance(part: Floats, trace: Floats) -> float:
 
 
 def normalised_distance(cycle: Floats, trace: Floats, trace_cycle_frames: float) -> float:
-    """The same after stretching the trace evenly, so that its cycles are as long as this one."""
-    at = np.arange(0, len(trace) - 1e-9, trace_cycle_frames / len(cycle))
+    """Return that distance after stretching the trace evenly, so that its cycles are as long as this one."""
+    at = np.arange(0, len(trace) - _ROUNDING, trace_cycle_frames / len(cycle))
     stretched = np.column_stack([np.interp(at, np.arange(len(trace)), column) for column in trace.T])
     return unnormalised_distance(cycle, stretched)
 
 
 def multi_cycle_distance(trace: Floats, other: Floats, cycle_frames: float, other_cycle_frames: float) -> float:
-    """The median over the first trace's cycles of each one's best match anywhere in the other.
+    """Return the median over the first trace's cycles of each one's best match anywhere in the other.
 
     As in the paper, time is normalised only if the two differ in speed.
     """

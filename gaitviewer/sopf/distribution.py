@@ -12,15 +12,15 @@ BINS = 30
 
 
 def compute_distributions(walk: Walk, preset: Preset = "default") -> Floats:
-    """Each frame's distribution, (n, BINS, BINS). Crops are already scaled by the line-fitted height."""
+    """Return each frame's distribution, (n, BINS, BINS). Crops are already scaled by the line-fitted height."""
     distributions = np.empty((len(walk), BINS, BINS), np.float32)
     for index in range(len(walk)):
-        distributions[index] = relational_distribution(find_frame_edges(walk, index, preset), BODY_PX)
+        distributions[index] = compute_distribution(find_frame_edges(walk, index, preset), BODY_PX)
     return distributions
 
 
-def relational_distribution(edges: Edges, height_px: float) -> Floats:
-    """Over all pairs. Rows are distance, 0 to the height; columns are difference of direction, 0° to 180°.
+def compute_distribution(edges: Edges, height_px: float) -> Floats:
+    """Return the histogram of all pairs: rows are distance, 0 to the height; columns are turn, 0° to 180°.
 
     It sums to 1, or is all 0 where there is no pair.
     """
@@ -31,7 +31,7 @@ def relational_distribution(edges: Edges, height_px: float) -> Floats:
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _count_pairs(x: Floats, y: Floats, direction: Floats) -> Ints:
-    """Everything is given in bins. Finding the bins has a loop of its own so that it is vectorised."""
+    """Count the pairs, given everything in bins. Finding the bins has its own loop so that it is vectorised."""
     last, turn = np.float32(BINS - 1), np.float32(2 * BINS)
     # Neighbouring pixels fall in the same bin; counting them apart keeps each addition from waiting on the last.
     counts = np.zeros((4, BINS * BINS), np.int32)

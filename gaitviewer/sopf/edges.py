@@ -21,19 +21,19 @@ class Edges(NamedTuple):
 
 
 def find_frame_edges(walk: Walk, index: int, preset: Preset = "default") -> Edges:
-    """The edges behind the relational distribution of the walk's frame `index`, counted from 0."""
+    """Return the edges behind the relational distribution of the walk's frame `index`, counted from 0."""
     if preset == "paper" and walk.pictures:
-        return moving_edges(walk.pictures[index], walk.masks[index])
-    return outline(walk.masks[index])
+        return find_moving_edges(walk.pictures[index], walk.masks[index])
+    return find_outline_edges(walk.masks[index])
 
 
-def outline(mask: Pixels) -> Edges:
-    """The edge of the silhouette alone, which says nothing of the clothes' colours or the light."""
+def find_outline_edges(mask: Pixels) -> Edges:
+    """Return the edge of the silhouette alone, which says nothing of the clothes' colours or the light."""
     return _canny(mask, _OUTLINE_THRESHOLDS, None)
 
 
-def moving_edges(picture: Pixels, mask: Pixels) -> Edges:
-    """Canny edges of the picture in and near the motion mask."""
+def find_moving_edges(picture: Pixels, mask: Pixels) -> Edges:
+    """Return the Canny edges of the picture in and near the motion mask."""
     near = cv2.dilate(cv2.threshold(mask, 127, 255, cv2.THRESH_BINARY)[1], _NEAR_MASK)
     return _canny(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), _PICTURE_THRESHOLDS, near)
 

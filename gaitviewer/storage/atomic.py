@@ -14,7 +14,7 @@ OWNER_ONLY_FILE, OWNER_ONLY_FOLDER = 0o600, 0o700
 
 @contextmanager
 def atomic_write(path: Path, private: bool = False, durable: bool = True) -> Iterator[Path]:
-    """Gives a hidden draft's path to write to, which becomes `path` if the block ends without an error.
+    """Yield a hidden draft's path to write to, which becomes `path` if the block ends without an error.
 
     The folder is made if need be. A `private` file can be read by its owner only. A `durable` one is on the
     disk when the block ends, and so outlives a power cut.

@@ -22,7 +22,7 @@ _room_bytes: dict[Path, float] = {}  # what this process may still add before it
 
 
 def load(fingerprint: str, key: str) -> dict[str, Array] | None:
-    """What was stored for this clip under this key, or None if it is absent or damaged."""
+    """Return what was stored for this clip under this key, or None if it is absent or damaged."""
     path = _entry(fingerprint, key)
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
@@ -59,11 +59,11 @@ def clear() -> None:
 
 
 def size_bytes() -> int:
-    return sum(size for _, size, _ in _entries())
+    return sum(size for _, size, _ in _list_entries())
 
 
 def limit_bytes() -> int:
-    """`GAITVIEWER_CACHE_MB` sets it."""
+    """Return the cache's largest size, which `GAITVIEWER_CACHE_MB` sets."""
     asked = os.environ.get("GAITVIEWER_CACHE_MB", "")
     return (int(asked) if asked.isdecimal() else DEFAULT_LIMIT_MB) * 1_000_000
 
@@ -92,12 +92,12 @@ def _entry(fingerprint: str, key: str) -> Path:
 
 
 def _file_name(text: str) -> str:
-    """Fingerprints also come from galleries, which anybody may have written, so none is used as a path."""
+    """Return a hash of the text. A fingerprint may come from anybody's gallery, so none is used as a path."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
-def _entries() -> list[tuple[float, int, Path]]:
-    """When each was last used, its size and its path. Drafts left by a crash count too."""
+def _list_entries() -> list[tuple[float, int, Path]]:
+    """Return each entry's time of last use, size and path. Drafts left by a crash count too."""
     entries = []
     for path in _root().glob("*/*"):
         with suppress(OSError):  # another process may be trimming
@@ -107,7 +107,7 @@ def _entries() -> list[tuple[float, int, Path]]:
 
 
 def _trim() -> None:
-    entries = sorted(_entries())
+    entries = sorted(_list_entries())
     excess = sum(size for _, size, _ in entries) - (1 - _SLACK) * limit_bytes()
     for _, size, path in entries:
         if excess <= 0:

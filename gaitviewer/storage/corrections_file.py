@@ -58,13 +58,13 @@ def corrections_path(clip: Path) -> Path:
 
 
 def load_corrections(clip: Path, fingerprint: str) -> Corrections:
-    """The corrections made to this footage, under whatever name. Those of other footage are never given."""
+    """Return the corrections made to this footage, under whatever name. Those of other footage are never given."""
     beside, spare = _read(corrections_path(clip)), _read(_spare_path(fingerprint))
     if spare and spare.fingerprint != fingerprint:
         spare = None
     if beside and beside.fingerprint == fingerprint:
         return spare.corrections if spare and spare.only_copy and spare.saved > beside.saved else beside.corrections
-    found = spare or _left_behind(corrections_path(clip).parent, fingerprint)
+    found = spare or _find_orphan(corrections_path(clip).parent, fingerprint)
     return found.corrections if found else NO_CORRECTIONS
 
 
@@ -73,10 +73,10 @@ def save_corrections(
 ) -> Saved:
     """Store them for good, or raise. Given `based_on`, the value before this edit, others' edits are kept too."""
     path, spare_path = corrections_path(clip), _spare_path(fingerprint)
-    with _one_writer():
+    with _lock_for_writing():
         on_disk = load_corrections(clip, fingerprint)
         if based_on is not None:
-            corrections = _merged(based_on, corrections, on_disk)
+            corrections = _merge(based_on, corrections, on_disk)
         stored = _Stored(
             format="gaitviewer-corrections",
             version=VERSION,
@@ -98,7 +98,7 @@ def save_corrections(
 
 
 def correction_files(clip: Path) -> list[Path]:
-    """Every copy of a clip's corrections, for deleting them with it."""
+    """Return every copy of a clip's corrections, for deleting them with it."""
     beside = corrections_path(clip)
     with suppress(GaitviewerError):
         if stored := _read(beside):
@@ -151,8 +151,8 @@ def _write(path: Path, stored: _Stored, private: bool = False) -> None:
         draft.write_bytes(text)
 
 
-def _left_behind(folder: Path, fingerprint: str) -> _Stored | None:
-    """A file of this footage that kept the clip's earlier name, and of which this computer has no spare."""
+def _find_orphan(folder: Path, fingerprint: str) -> _Stored | None:
+    """Return a file of this footage that kept the clip's earlier name, and of which this computer has no spare."""
     with suppress(OSError):
         names = set(os.listdir(folder))  # noqa: PTH208  data sets have thousands of clips to a folder
         for name in sorted(n for n in names if n.endswith(SUFFIX) and n.removesuffix(SUFFIX) not in names):
@@ -163,7 +163,7 @@ def _left_behind(folder: Path, fingerprint: str) -> _Stored | None:
 
 
 def _keep_if_of_other_footage(path: Path, fingerprint: str) -> None:
-    """The clip was replaced by another of its name: the earlier one's corrections must outlive this file."""
+    """Save a spare of the file if it belongs to an earlier clip of the same name."""
     earlier = _read(path)
     if earlier and earlier.fingerprint != fingerprint:
         spare = _read(_spare_path(earlier.fingerprint))
@@ -171,8 +171,8 @@ def _keep_if_of_other_footage(path: Path, fingerprint: str) -> None:
             _write(_spare_path(earlier.fingerprint), earlier, private=True)
 
 
-def _merged(base: Corrections, mine: Corrections, theirs: Corrections) -> Corrections:
-    """Both sets of changes to `base`. Where both changed one value, mine holds."""
+def _merge(base: Corrections, mine: Corrections, theirs: Corrections) -> Corrections:
+    """Return both sets of changes to `base`. Where both changed one value, mine holds."""
     if theirs == base:
         return mine
     merged = {}
@@ -187,8 +187,8 @@ def _merged(base: Corrections, mine: Corrections, theirs: Corrections) -> Correc
 
 
 @contextmanager
-def _one_writer() -> Iterator[None]:
-    """Keeps two windows from reading and writing at once. Without a usable data folder, saving still goes ahead."""
+def _lock_for_writing() -> Iterator[None]:
+    """Keep two windows from reading and writing at once. Without a usable data folder, saving still goes ahead."""
     from filelock import FileLock
 
     folder = data_folder() / "corrections"

@@ -52,7 +52,7 @@ class ReadOnlyError(GaitviewerError):
     """The gallery can be read but not written just now."""
 
 
-def damaged(path: Path, cause: object) -> GaitviewerError:
+def build_damage_error(path: Path, cause: object) -> GaitviewerError:
     return GaitviewerError(f"{path}: this gallery is damaged: {cause}. The file was left as it is.")
 
 
@@ -70,7 +70,7 @@ def open_database(path: Path, create: bool) -> None:
             raise GaitviewerError(f"{path}: there is no such gallery. Enrol someone to make it.")
     except OSError as error:
         raise GaitviewerError(f"{path}: the gallery cannot be made there ({error.strerror}).") from error
-    with _connection(path) as database:
+    with _connect(path) as database:
         # The first read also rolls back a creation that was killed, which leaves the file empty.
         if database.execute("PRAGMA page_count").fetchone()[0] == 0:
             if not create:
@@ -86,8 +86,8 @@ def open_database(path: Path, create: bool) -> None:
 
 @contextmanager
 def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
-    """All or nothing, on a connection of its own, so that any thread may call it."""
-    with _connection(path) as database:
+    """Yield a connection of its own whose changes are made all or not at all, so that any thread may call it."""
+    with _connect(path) as database:
         database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         _check_version(path, database)
         yield database
@@ -96,7 +96,7 @@ def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]
 
 def erase_remnants(path: Path) -> None:
     """Rewrite the file. Secure deletion zeroes rows, but not copies left behind when pages were rearranged."""
-    with _connection(path) as database:
+    with _connect(path) as database:
         database.execute("VACUUM")
 
 
@@ -109,11 +109,11 @@ def _check_version(path: Path, database: sqlite3.Connection) -> None:
             f"{path}: this gallery is from a newer version of gaitviewer (format {version}). Update to open it."
         )
     if version < 1:
-        raise damaged(path, "it has no version")
+        raise build_damage_error(path, "it has no version")
 
 
 @contextmanager
-def _connection(path: Path) -> Iterator[sqlite3.Connection]:
+def _connect(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         # SQLite takes no host, so a Windows share goes in the path. "rw" makes no file in place of one that was moved.
         parts = urlsplit(path.absolute().as_uri())
@@ -128,6 +128,6 @@ def _connection(path: Path) -> Iterator[sqlite3.Connection]:
     except (sqlite3.Error, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code not in _CAUSES:
-            raise damaged(path, error) from error
+            raise build_damage_error(path, error) from error
         unwritable = code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR)
         raise (ReadOnlyError if unwritable else GaitviewerError)(f"{path}: {_CAUSES[code]}") from error

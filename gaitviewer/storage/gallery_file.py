@@ -15,7 +15,7 @@ from gaitviewer.common.arrays import Floats
 from gaitviewer.corrections.entries import Corrections
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.walk import Walk
-from gaitviewer.storage.gallery_database import damaged, erase_remnants, open_database, transaction
+from gaitviewer.storage.gallery_database import build_damage_error, erase_remnants, open_database, transaction
 from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import decode_walk
 
@@ -36,7 +36,7 @@ class GalleryFile:
         open_database(self.path, create)
 
     def revision(self) -> int:
-        """It changes whenever anyone changes the people or their walks."""
+        """Return a number that changes whenever anyone changes the people or their walks."""
         with transaction(self.path) as database:
             return database.execute("SELECT total(revision) FROM state").fetchone()[0]
 
@@ -70,22 +70,22 @@ class GalleryFile:
         try:
             return Corrections.model_validate_json(self._content(walk_id, "thumbnail")[0])
         except ValidationError as error:
-            raise damaged(self.path, f"the corrections of walk {walk_id} cannot be read") from error
+            raise build_damage_error(self.path, f"the corrections of walk {walk_id} cannot be read") from error
 
     def walk(self, walk_id: int) -> Walk:
         try:
             return decode_walk(self._content(walk_id, "crops")[1])
         except ValueError as error:
-            raise damaged(self.path, f"in walk {walk_id}, {error}") from error
+            raise build_damage_error(self.path, f"in walk {walk_id}, {error}") from error
 
     def add(self, person: str, records: Iterable[WalkRecord]) -> list[tuple[EnrolledWalk, bool]]:
-        """For each record, the walk in the gallery and whether it is new. One that is there already is left alone."""
-        name, added = _checked(person), []
+        """Store the records that are not there yet. Return each one's enrolled walk, and whether it is new."""
+        name, added = _validate_name(person), []
         with transaction(self.path, write=True) as database:
-            name = _known_as(database, name) or name
+            name = _find_spelling(database, name) or name
             for record in records:
-                same_clip = self._walks(database, "fingerprint = ?", record.footage.fingerprint)
-                known = [walk for walk in same_clip if walk.footage.shared_frames(record.footage)]
+                same_clip = self._walks(database, "fingerprint = ?", record.location.fingerprint)
+                known = [walk for walk in same_clip if walk.location.shared_frames(record.location)]
                 added.append((known[0], False) if known else (insert_walk(database, name, record), True))
         return added
 
@@ -98,9 +98,9 @@ class GalleryFile:
                     insert_walk(database, old.person, record, None if number else walk_id)
 
     def rename(self, person: str, name: str) -> None:
-        person, name = _clean(person), _checked(name)
+        person, name = _clean(person), _validate_name(name)
         with transaction(self.path, write=True) as database:
-            if (known := _known_as(database, name)) not in (None, person):
+            if (known := _find_spelling(database, name)) not in (None, person):
                 raise GaitviewerError(f"{self.path}: someone in this gallery is already named “{known}”.")
             if not database.execute("UPDATE people SET name = ? WHERE name = ?", (name, person)).rowcount:
                 raise GaitviewerError(f"{self.path}: nobody in this gallery is named “{person}”.")
@@ -152,7 +152,7 @@ class GalleryFile:
         try:
             return kind.validate_python(rows, strict=True)
         except ValidationError as error:
-            raise damaged(self.path, "a row holds a value of the wrong type") from error
+            raise build_damage_error(self.path, "a row holds a value of the wrong type") from error
 
 
 def insert_walk(
@@ -161,13 +161,13 @@ def insert_walk(
     database.execute("INSERT OR IGNORE INTO people (name) VALUES (?)", (name,))
     described = (_clean(record.clip), record.direction, record.source)
     (person,) = database.execute("SELECT id FROM people WHERE name = ?", (name,)).fetchone()
-    row = (walk_id, person, *described, *record.footage)
+    row = (walk_id, person, *described, *record.location)
     (new_id,) = database.execute(f"INSERT INTO walks VALUES (?{', ?' * 10}) RETURNING id", row).fetchone()
     contents = (new_id, record.corrections, record.thumbnail, record.crops)
     database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", contents)
     _write_signatures(database, new_id, record.signatures)
     _count_change(database)
-    return EnrolledWalk(new_id, name, *described, record.footage)
+    return EnrolledWalk(new_id, name, *described, record.location)
 
 
 def _write_signatures(database: sqlite3.Connection, walk_id: int, signatures: Mapping[tuple[str, str], Floats]) -> None:
@@ -185,18 +185,18 @@ def _count_change(database: sqlite3.Connection) -> None:
     database.execute("UPDATE state SET revision = revision + 1")
 
 
-def _known_as(database: sqlite3.Connection, name: str) -> str | None:
-    """The gallery's spelling of this name. As two people, “Ben” and “ben” would spoil each other's match."""
+def _find_spelling(database: sqlite3.Connection, name: str) -> str | None:
+    """Return the gallery's spelling of this name. As two people, “Ben” and “ben” would spoil each other's match."""
     names = [str(known) for (known,) in database.execute("SELECT name FROM people")]
     return name if name in names else next((known for known in names if known.casefold() == name.casefold()), None)
 
 
 def _clean(text: str) -> str:
-    """One spelling for what looks the same, and nothing that SQLite cannot store."""
+    """Return one spelling for what looks the same, and nothing that SQLite cannot store."""
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip()
 
 
-def _checked(name: str) -> str:
+def _validate_name(name: str) -> str:
     name = _clean(name)
     if not 0 < len(name) <= MAX_NAME_LENGTH or any(unicodedata.category(letter) == "Cc" for letter in name):
         raise GaitviewerError(f"A person's name must be one line of 1 to {MAX_NAME_LENGTH} characters.")

@@ -35,7 +35,7 @@ class WalkLocation(NamedTuple):
         return cls(fingerprint, int(walk.first_frame), int(walk.last_frame), first_x, last_x, height_px)
 
     def shared_frames(self, other: "WalkLocation") -> int:
-        """How many frames show the same walker in both."""
+        """Return how many frames show the same walker in both."""
         first, last = max(self.first_frame, other.first_frame), min(self.last_frame, other.last_frame)
         if self.fingerprint != other.fingerprint or last < first:
             return 0
@@ -50,7 +50,7 @@ class EnrolledWalk:
     clip: str  # where the video was; the gallery does not need it
     direction: str
     source: str  # what made the masks
-    footage: WalkLocation
+    location: WalkLocation
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class WalkRecord:
     clip: str
     direction: str
     source: str
-    footage: WalkLocation
+    location: WalkLocation
     crops: bytes  # from `encode_walk`
     corrections: str  # JSON
     thumbnail: bytes  # JPEG

@@ -51,7 +51,7 @@ _SHORTEST_FRAME_S = 1e-7
 
 
 def encode_walk(walk: Walk) -> bytes:
-    """Raises ValueError rather than give what `decode_walk` would refuse."""
+    """Return the walk as a compressed `.npz`, or raise ValueError if `decode_walk` would refuse it."""
     arrays = walk.to_arrays()
     for name in ("focal_px", "view_deg"):
         arrays[name] = arrays[name].astype(float)
@@ -63,7 +63,7 @@ def encode_walk(walk: Walk) -> bytes:
 
 
 def decode_walk(stored: bytes) -> Walk:
-    """Raises ValueError with the cause if these bytes are not a whole walk."""
+    """Return the walk in these bytes, or raise ValueError with the cause if it is not whole."""
     try:
         arrays = _read_arrays(stored)
     except Exception as error:  # zipfile, zlib and NumPy between them raise a dozen kinds
@@ -124,7 +124,7 @@ def _check(arrays: dict[str, Array]) -> None:
 
 
 def _is_a_crop(picture: bytes) -> bool:
-    """The header is read first, since a few bytes can claim a picture that would fill the memory."""
+    """Return whether this is a JPEG of a crop's size. The header goes first, as it may claim a huge picture."""
     try:
         header = JpegImageFile(io.BytesIO(picture))
     except (OSError, SyntaxError, ValueError):

@@ -6,7 +6,7 @@ import pytest
 
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
-from gaitviewer.recognition.records import record_of
+from gaitviewer.recognition.records import build_record
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
 from gaitviewer.synthetic.scene import RenderedClip, Scene
@@ -34,7 +34,7 @@ def clip(take):
 
 @pytest.fixture(scope="session")
 def _records(clip):
-    return {figure: [record_of(clip(figure, n), clip(figure, n).walks[0]) for n in (0, 1)] for figure in "ABCDE"}
+    return {figure: [build_record(clip(figure, n), clip(figure, n).walks[0]) for n in (0, 1)] for figure in "ABCDE"}
 
 
 @pytest.fixture

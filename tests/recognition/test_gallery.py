@@ -87,7 +87,7 @@ def test_a_wholly_excluded_walk_costs_only_itself(gallery, clip):
     whole = clip("F", 0)
     halves = revise(whole, editing.split(whole.corrections, whole.walks[0], 22))
     spoilt = revise(halves, editing.exclude(halves.corrections, halves.walks[0], 0, 21))
-    assert [walk.footage.first_frame for walk, _ in gallery.enroll("F", spoilt)] == [22]
+    assert [walk.location.first_frame for walk, _ in gallery.enroll("F", spoilt)] == [22]
 
 
 def test_two_people_at_once_are_never_taken_for_one(gallery, clip):
@@ -105,7 +105,7 @@ def test_two_people_at_once_are_never_taken_for_one(gallery, clip):
 def test_splitting_an_enrolled_walk_enrols_both_parts(gallery, clip):
     whole = clip("A", 0)
     gallery.update(revise(whole, editing.split(whole.corrections, whole.walks[0], 22)))
-    assert 22 in [walk.footage.first_frame for walk in gallery.walks("A")]
+    assert 22 in [walk.location.first_frame for walk in gallery.walks("A")]
     assert len(gallery.walks("A")) == 3
 
 

@@ -8,11 +8,10 @@ from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.identification import Identifier
 from gaitviewer.recognition.matchers import combined
-from gaitviewer.recognition.matchers.cues import outline_by_direction
-from gaitviewer.recognition.matchers.gei import aligned
-from gaitviewer.recognition.matchers.harmonics import harmonics
-from gaitviewer.recognition.matchers.hmm import n_best
-from gaitviewer.recognition.methods import signature_of
+from gaitviewer.recognition.matchers.cues import compute_edge_histogram, fit_harmonics
+from gaitviewer.recognition.matchers.gei import align_silhouette
+from gaitviewer.recognition.matchers.hmm import score_n_best
+from gaitviewer.recognition.methods import compute_signature
 from gaitviewer.settings import Settings
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
@@ -24,26 +23,26 @@ from tests.analyses import with_walk
 def test_harmonics_need_no_whole_number_of_periods():
     phase = np.linspace(0.2, 2.55, 40)
     wave = 3 + np.sqrt(2) * (2 * np.cos(2 * np.pi * phase) - np.sin(4 * np.pi * phase))
-    assert harmonics(wave[:, None], phase, 2).ravel() == pytest.approx([3, 2, 0, 0, -1], abs=0.06)
+    assert fit_harmonics(wave[:, None], phase, 2).ravel() == pytest.approx([3, 2, 0, 0, -1], abs=0.06)
 
 
 def test_a_rectangles_outline_faces_four_ways():
     mask = np.zeros((120, 112), np.uint8)
     mask[30:90, 46:66] = 255
-    lengths = outline_by_direction(mask).sum(axis=(0, 1))
+    lengths = compute_edge_histogram(mask).sum(axis=(0, 1))
     assert lengths[::3] / lengths.sum() == pytest.approx(np.array([60, 20, 60, 20]) / 160, abs=0.02)
 
 
 def test_n_best_lets_two_cycles_outvote_one_however_sure():
-    assert n_best(np.array([[1, 0, -5], [1, 0, -5], [-900, 0, -5]])) == pytest.approx([58 / 3, 58 / 3, 55 / 3])
-    assert n_best(-np.arange(25.0)[None])[[0, 1, 19, 20, 24]].tolist() == [20, 19, 1, 0, 0]
+    assert score_n_best(np.array([[1, 0, -5], [1, 0, -5], [-900, 0, -5]])) == pytest.approx([58 / 3, 58 / 3, 55 / 3])
+    assert score_n_best(-np.arange(25.0)[None])[[0, 1, 19, 20, 24]].tolist() == [20, 19, 1, 0, 0]
 
 
 def test_the_energy_image_ignores_place_and_size():
     small, large = np.zeros((2, 120, 112), np.uint8)
     small[20:52, 10:18], large[30:94, 60:76] = 255, 255
-    assert aligned(small) == pytest.approx(aligned(large))
-    assert aligned(large).sum(axis=0).nonzero()[0].tolist() == list(range(14, 30))
+    assert align_silhouette(small) == pytest.approx(align_silhouette(large))
+    assert align_silhouette(large).sum(axis=0).nonzero()[0].tolist() == list(range(14, 30))
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -51,13 +50,13 @@ def test_combined_sees_nothing_of_the_clothes(clip, preset):
     walk = replace(clip("A", 0).walks[0], settings=Settings(preset))
     noise = np.random.default_rng(0).integers(0, 255, (len(walk.walk), 120, 112, 3), np.uint8)
     dressed = with_walk(walk, pictures=Pictures.of(noise))
-    assert np.array_equal(signature_of(dressed, "combined"), signature_of(walk, "combined"))
+    assert np.array_equal(compute_signature(dressed, "combined"), compute_signature(walk, "combined"))
 
 
 def test_the_hmm_sees_nothing_of_the_outline(clip):
     walk = clip("A", 0).walks[0]
     stout = with_walk(walk, masks=np.array([cv2.dilate(mask, np.ones((1, 3))) for mask in walk.walk.masks]))
-    assert np.array_equal(signature_of(stout, "hmm"), signature_of(walk, "hmm"))
+    assert np.array_equal(compute_signature(stout, "hmm"), compute_signature(walk, "hmm"))
 
 
 def test_a_rucksack_does_not_change_who_is_ranked_first(gallery, clip):
@@ -74,8 +73,8 @@ def test_an_oblique_walk_is_found_in_a_gallery_from_the_side(gallery, tmp_path):
 
 @pytest.mark.parametrize("people", [30, 250])
 def test_strangers_are_seldom_accepted_whether_or_not_everyone_is_learnt_from(clip, people, monkeypatch):
-    monkeypatch.setattr(combined, "_MOST_LEARNT", 60)
-    random, shape = np.random.default_rng(0), signature_of(clip("A", 0).walks[0], "combined").shape
+    monkeypatch.setattr(combined, "_MAX_TRAINING_WALKS", 60)
+    random, shape = np.random.default_rng(0), compute_signature(clip("A", 0).walks[0], "combined").shape
     ways = random.standard_normal((40, shape[1]))
 
     def walks(count):

@@ -47,7 +47,7 @@ def run_sql(path, statement, *values):
 
 def test_version_1_opens_whole(example):
     gallery = Gallery(example)
-    assert [(w.person, w.clip, w.direction, w.source, w.footage.last_frame) for w in gallery.walks()] == [
+    assert [(w.person, w.clip, w.direction, w.source, w.location.last_frame) for w in gallery.walks()] == [
         ("Ada", "/clips/ada.mp4", "right", "background", 20),
         ("Zoë", "/clips/zoe", "left", "given", 24),
     ]

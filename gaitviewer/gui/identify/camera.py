@@ -83,7 +83,7 @@ class CameraDialog(QDialog):
         self.finished.connect(self._disconnect)
 
     def begin(self, cameras: Sequence[Camera], folder: Path) -> None:
-        """Recordings go into the folder."""
+        """Show the dialog with these cameras, to record into the folder."""
         self._folder = folder
         if not self.isVisible():
             self._cameras, chosen = cameras, self.camera.currentText()

@@ -80,10 +80,10 @@ class Enroller(QObject):
         if self._has_gallery(self.enrol_folder):
             folder = ask_folder(self._parent, "Choose a folder that holds a folder of clips for each person")
             if folder:
-                self._opened.enrol_files(lambda: _people_in(folder))
+                self._opened.enrol_files(lambda: _find_people(folder))
 
     def record(self) -> None:
-        self._looking.run(_cameras, self._offer_cameras, self._document.problem.emit)
+        self._looking.run(_require_cameras, self._offer_cameras, self._document.problem.emit)
 
     def _offer_cameras(self, cameras: list[Camera]) -> None:
         if self._has_gallery(lambda: self._offer_cameras(cameras)):
@@ -99,7 +99,7 @@ class Enroller(QObject):
         return path.with_name(f"{path.stem} recordings")
 
     def _offer_to_delete(self, person: str, clips: list[Path]) -> None:
-        """Recordings are named by their time alone, so after this nothing says whose they are."""
+        """Offer to delete a removed person's recordings, since nothing will later say whose they are."""
         from gaitviewer.storage.corrections_file import correction_files
 
         folder = self._opened.gallery and self._recordings_folder()
@@ -147,7 +147,7 @@ class Enroller(QObject):
                 self._document.problem.emit(f"{person} was not enrolled. {cause}")
 
 
-def _cameras(progress: Progress) -> list[Camera]:
+def _require_cameras(progress: Progress) -> list[Camera]:
     from gaitviewer.video.camera import NO_CAMERA, cameras
 
     if found := cameras():
@@ -155,7 +155,7 @@ def _cameras(progress: Progress) -> list[Camera]:
     raise GaitviewerError(NO_CAMERA)
 
 
-def _people_in(folder: Path) -> dict[Path, str]:
+def _find_people(folder: Path) -> dict[Path, str]:
     from gaitviewer.recognition.inputs import find_people
 
     return find_people(folder)

@@ -14,7 +14,7 @@ _ROWS_IN_VIEW = 10
 
 
 def ask_people(parent: QWidget, paths: Sequence[Path]) -> dict[Path, str]:
-    """Empty if the user cancels. A file whose name is cleared is left out."""
+    """Return each file's person, or nothing if the user cancels. A file whose name is cleared is left out."""
     everyone, rows, scrolling = QLineEdit(placeholderText="One name for all of them"), QWidget(), QScrollArea()
     everyone.setAccessibleName("One name for all files")
     names = {path: QLineEdit(path.stem, placeholderText="Not enrolled") for path in paths}

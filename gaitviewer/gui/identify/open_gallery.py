@@ -52,7 +52,7 @@ class OpenGallery(QObject):
         self.batches.busy_changed.connect(self.refresh)
 
     def open(self, path: Path, create: bool = False, then: Callable[[], object] | None = None) -> None:
-        """With `create`, a missing file is made. One that exists is opened, never overwritten."""
+        """Open a gallery. With `create`, a missing file is made; one that exists is never overwritten."""
 
         def work(progress: Progress) -> tuple[Gallery, list[Method], int, list[EnrolledPerson]]:
             from gaitviewer.recognition.gallery import Gallery
@@ -89,14 +89,16 @@ class OpenGallery(QObject):
 
     def enrol(self, person: str, clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None) -> None:
         def report(enrolments: list[Enrolment]) -> None:
-            (self.said if all(each.is_new for each in enrolments) else self.failed).emit(_enrolled(enrolments))
+            (self.said if all(each.is_new for each in enrolments) else self.failed).emit(
+                _describe_enrolments(enrolments)
+            )
             self.named.emit(enrolments[0].walk.person)
 
         self.said.emit(f"Enrolling {person}…")
         self._change(lambda gallery: gallery.enroll(person, clip, walks), report)
 
     def enrol_files(self, find: Callable[[], Mapping[Path, str]], then: Callable[[], None] | None = None) -> None:
-        """`find` gives each clip's person, and runs in the job. People appear as their clips are done."""
+        """Enrol the clips that `find` names, in a job. People appear as their clips are done."""
         gallery = self.gallery
         assert gallery
 
@@ -115,10 +117,10 @@ class OpenGallery(QObject):
             enrolments, errors = result
             if errors:
                 more = [f"…and {len(errors) - _MOST_ERRORS} more."] if len(errors) > _MOST_ERRORS else []
-                heading = f"{_enrolled(enrolments)} {counted(len(errors), 'clip')} could not be enrolled:"
+                heading = f"{_describe_enrolments(enrolments)} {counted(len(errors), 'clip')} could not be enrolled:"
                 self.failed.emit("\n".join([heading, *errors[:_MOST_ERRORS], *more]))
             else:
-                self.said.emit(_enrolled(enrolments))
+                self.said.emit(_describe_enrolments(enrolments))
             if then:
                 self.changes.queue(lambda progress: None, lambda _: then())
 
@@ -134,7 +136,7 @@ class OpenGallery(QObject):
         self._remove(person, lambda gallery: gallery.remove_walk(walk_id))
 
     def take_correction(self, clip: ClipAnalysis) -> None:
-        """Of several quick edits to one clip, only the last is written."""
+        """Update the clip's enrolled walks. Of several quick edits, only the last is written."""
 
         def update(gallery: Gallery) -> int:
             latest = self._corrected.pop(clip.fingerprint, None)
@@ -182,7 +184,7 @@ class OpenGallery(QObject):
         self.changes.queue(work, take, self.failed.emit)
 
 
-def _enrolled(enrolments: Sequence[Enrolment]) -> str:
+def _describe_enrolments(enrolments: Sequence[Enrolment]) -> str:
     def names(some: Iterable[Enrolment]) -> str:
         people = list(dict.fromkeys(enrolment.walk.person for enrolment in some))
         return ", ".join(people) if len(people) <= _MOST_LISTED else counted(len(people), "person", "people")

@@ -188,9 +188,9 @@ class IdentifyPanel(QWidget):
         self._show_state()
 
     def _catch_up(self) -> None:
-        """The clip may have been corrected while this gallery was not open, or have had its corrections taken back.
+        """Give the gallery the corrections that were made or taken back while it was not open.
 
-        One that was never corrected here says nothing: the gallery may have come from elsewhere, with corrections.
+        A clip that was never corrected here says nothing: the gallery may have come from elsewhere, with corrections.
         """
         clip = self.document.clip
         if clip and clip is not self._caught_up and clip.analysis and clip.settled and self.gallery.gallery:
@@ -273,7 +273,7 @@ class IdentifyPanel(QWidget):
 
     def _open_enrolled(self, walk: EnrolledWalk) -> None:
         if Path(walk.clip).exists():
-            self.document.open(walk.clip, walk.footage.first_frame)
+            self.document.open(walk.clip, walk.location.first_frame)
         else:
             self.document.problem.emit(f"{walk.clip} is no longer there. The gallery works without it.")
 

@@ -22,7 +22,7 @@ from gaitviewer.gui import theme
 from gaitviewer.gui.compare.walkers import image_of, paint_rounded
 from gaitviewer.gui.dialogs import ask_name, confirm
 from gaitviewer.gui.identify.open_gallery import OpenGallery
-from gaitviewer.gui.identify.rows import paint_row_ground, quick_list
+from gaitviewer.gui.identify.rows import paint_row_background, set_up_list
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.plots import inks
 from gaitviewer.gui.plots.table import ROOT, Index
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _ROW_PX = 46
 _INDENT_PX = 22
 _MOST_THUMBNAILS = 300  # kept in memory; several screens of them
+_THUMBNAIL_ASPECT = 0.94  # a crop's width over its height
 
 
 class Entry(NamedTuple):
@@ -54,7 +55,7 @@ class Entry(NamedTuple):
     def detail(self) -> str:
         if self.walk is None:
             return counted(self.walks, "walk")
-        return f"frames {self.walk.footage.first_frame}–{self.walk.footage.last_frame}, going {self.walk.direction}"
+        return f"frames {self.walk.location.first_frame}–{self.walk.location.last_frame}, going {self.walk.direction}"
 
 
 class _Entries(QAbstractListModel):
@@ -80,7 +81,7 @@ class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, colours = self._people.entries[index.row()], theme.colours()
         painter.save()
-        room = paint_row_ground(painter, option).adjusted(4 + _INDENT_PX * bool(entry.walk), 3, -6, -3)
+        room = paint_row_background(painter, option).adjusted(4 + _INDENT_PX * bool(entry.walk), 3, -6, -3)
         text = room.adjusted(room.height() + 8, 3, -18, -room.height() / 2)
         painter.setFont(inks.font(12, bold=entry.walk is None))
         painter.setPen(colours.text)
@@ -91,7 +92,7 @@ class _Painter(QStyledItemDelegate):
         if entry.walk is None:
             arrow = theme.icon("chevron-down" if entry.person == self._people.unfolded else "chevron-right", "faint")
             arrow.paint(painter, int(room.right()) - 16, int(room.center().y()) - 8, 16, 16)
-        place = QRectF(room.x(), room.y(), room.height() * 0.94, room.height())
+        place = QRectF(room.x(), room.y(), room.height() * _THUMBNAIL_ASPECT, room.height())
         paint_rounded(painter, place)
         painter.drawImage(place, self._people.thumbnail(entry.thumbnail))
         painter.restore()
@@ -108,7 +109,7 @@ class PeopleList(QWidget):
         self._thumbnails: dict[int, QImage] = {}
         self._model = _Entries(self)
         self._model.entries = []
-        self.list = quick_list(QListView(), "People in the gallery", self._model, _Painter(self))
+        self.list = set_up_list(QListView(), "People in the gallery", self._model, _Painter(self))
         self.search = QLineEdit(placeholderText="Find a person", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a person")
         self.rename_button = icon_button("pencil-outline", "Rename this person (F2)", self.rename)
@@ -138,7 +139,7 @@ class PeopleList(QWidget):
         return next((self.entries[index.row()] for index in self.list.selectedIndexes()), None)
 
     def thumbnail(self, walk_id: int) -> QImage:
-        """Empty until a job has read it."""
+        """Return the walk's thumbnail, which is empty until a job has read it."""
         gallery = self._opened.gallery
         if gallery and walk_id not in self._thumbnails:
             if len(self._thumbnails) > _MOST_THUMBNAILS:

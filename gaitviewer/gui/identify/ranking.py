@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
 from gaitviewer.gui import theme
-from gaitviewer.gui.identify.rows import paint_row_ground, quick_list
+from gaitviewer.gui.identify.rows import paint_row_background, set_up_list
 from gaitviewer.gui.plots import inks
 from gaitviewer.gui.plots.table import ROOT, Column, Index, copy_rows, is_copy
 
@@ -22,6 +22,8 @@ _ROWS_IN_VIEW = 5
 _SCALED_ROWS = 10  # the bars tell these apart; those further down hardly matter
 _SCORE_PX = 52
 _SHORTEST_BAR = 0.08  # of the longest, for the lowest score on the scale
+_STUB = 0.01  # of the track, for a score far below the leaders'
+_NAME_SHARE = 0.38  # of a row's width
 
 
 def score_text(score: float) -> str:
@@ -55,10 +57,10 @@ class _Bars(QStyledItemDelegate):
         person, score, _ = answer.ranking[index.row()]
         is_match = person == answer.match
         painter.save()
-        room = paint_row_ground(painter, option).adjusted(4, 0, -6, 0)
+        room = paint_row_background(painter, option).adjusted(4, 0, -6, 0)
         painter.setFont(inks.font())
         rank_px = painter.fontMetrics().horizontalAdvance(str(len(answer.ranking))) + 2
-        name = QRectF(room.x() + rank_px + 7, room.y(), 0.38 * room.width(), room.height())
+        name = QRectF(room.x() + rank_px + 7, room.y(), _NAME_SHARE * room.width(), room.height())
         track = QRectF(name.right() + 4, room.center().y() - 4, room.right() - _SCORE_PX - name.right() - 4, 8)
         painter.setPen(colours.muted)
         inks.paint_text(painter, QRectF(room.x(), room.y(), rank_px, room.height()), str(index.row() + 1), right)
@@ -77,12 +79,12 @@ class _Bars(QStyledItemDelegate):
 
 
 def bar_length(answer: Identification, score: float) -> float:
-    """From 0 to 1. Methods score on scales of their own, so the bars span the leading scores and the threshold."""
+    """Return 0 to 1. Methods score on scales of their own, so the bars span the leading scores and the threshold."""
     ends = [candidate.score for candidate in answer.ranking[:_SCALED_ROWS]] + [answer.threshold]
     known = [end for end in ends if end is not None and math.isfinite(end)]
     low, high = min(known, default=0), max(known, default=0)
     part = (score - low) / (high - low) if high > low else 0.5
-    return max(_SHORTEST_BAR + (1 - _SHORTEST_BAR) * min(part, 1), 0.01)
+    return max(_SHORTEST_BAR + (1 - _SHORTEST_BAR) * min(part, 1), _STUB)
 
 
 class Ranking(QListView):
@@ -91,7 +93,7 @@ class Ranking(QListView):
     def __init__(self) -> None:
         super().__init__()
         self._candidates = _Candidates(self)
-        quick_list(self, "Ranking", self._candidates, _Bars(self._candidates))
+        set_up_list(self, "Ranking", self._candidates, _Bars(self._candidates))
         self.selectionModel().currentChanged.connect(lambda: self.chosen.emit(self.candidate))
 
     @property

@@ -11,7 +11,7 @@ from gaitviewer.gui import theme
 _List = TypeVar("_List", bound=QListView)
 
 
-def quick_list(view: _List, name: str, model: QAbstractItemModel, painter: QStyledItemDelegate) -> _List:
+def set_up_list(view: _List, name: str, model: QAbstractItemModel, painter: QStyledItemDelegate) -> _List:
     view.setAccessibleName(name)
     view.setModel(model)
     view.setItemDelegate(painter)
@@ -21,8 +21,8 @@ def quick_list(view: _List, name: str, model: QAbstractItemModel, painter: QStyl
     return view
 
 
-def paint_row_ground(painter: QPainter, option: QStyleOptionViewItem) -> QRectF:
-    """Shows selection, hover and the keyboard's place, and returns the row's area."""
+def paint_row_background(painter: QPainter, option: QStyleOptionViewItem) -> QRectF:
+    """Paint selection, hover and the keyboard's place, and return the row's area."""
     colours, state, room = theme.colours(), option.state, QRectF(option.rect)
     ground = colours.selected if state & QStyle.StateFlag.State_Selected else None
     ground = ground or (colours.raised if state & QStyle.StateFlag.State_MouseOver else colours.panel)

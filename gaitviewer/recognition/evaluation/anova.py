@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
+from scipy import stats
 
 from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.common.progress import Progress
@@ -17,7 +18,7 @@ _MOST_WALKS = 300  # pairs grow with the square
 _COLUMNS = ("Source", "Degrees of freedom", "Sum of squares", "F", "p")
 
 
-def anova_study(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+def run_anova(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
     walks = [
         (signature, {**measured, **row.covariates, "condition": row.condition, "person": row.person})
         for sample, row in ((sample, sample.row) for sample in samples if not sample.error)
@@ -37,16 +38,14 @@ def anova_study(samples: Sequence[Sample], methods: Sequence[str], preset: Prese
         "Pairs share walks, so p is smaller than it should be; compare the F values."
     )
     pairs = (distances + distances.T)[np.triu_indices(len(walks), 1)] / 2
-    return Study("ANOVA of distances", note, _COLUMNS, tuple(anova(pairs, differs)))
+    return Study("ANOVA of distances", note, _COLUMNS, tuple(compute_anova(pairs, differs)))
 
 
-def anova(values: Floats, factors: Mapping[str, Bools]) -> list[tuple[str | float | None, ...]]:
-    """Main effects of two-level factors, each after all the others (type II). Constant ones are left out.
+def compute_anova(values: Floats, factors: Mapping[str, Bools]) -> list[tuple[str | float | None, ...]]:
+    """Return the main effects of two-level factors, each after all the others (type II). Constant ones are left out.
 
     Factors that always change together cannot be told apart, and share a row.
     """
-    from scipy import stats
-
     together = defaultdict(list)
     for name, levels in factors.items():
         if levels.any() and not levels.all():

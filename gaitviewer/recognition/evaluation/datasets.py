@@ -57,9 +57,9 @@ _LAYOUTS: tuple[tuple[str, Callable[[re.Match[str]], _Place | None]], ...] = (
 
 
 def read_dataset(folder: Path) -> list[Row]:
-    """CASIA A, B or C, KTH, or any set in OpenGait's person/sequence/view folders."""
+    """Return the rows of CASIA A, B or C, KTH, or any set in OpenGait's person/sequence/view folders."""
     folder = folder.resolve()
-    rows = list(_published_rows(folder, folder, _DEEPEST)) or _opengait_rows(folder)
+    rows = list(_read_published_layout(folder, folder, _DEEPEST)) or _read_opengait_layout(folder)
     if {row.role for row in rows} != {"gallery", "probe"}:
         raise GaitviewerError(
             f"{folder}: this folder holds no gallery and probes laid out as CASIA A, B or C, KTH or OpenGait's "
@@ -70,7 +70,7 @@ def read_dataset(folder: Path) -> list[Row]:
     return [replace(row, number=number) for number, row in enumerate(rows, 1)]
 
 
-def _published_rows(root: Path, folder: Path, depth: int) -> Iterator[Row]:
+def _read_published_layout(root: Path, folder: Path, depth: int) -> Iterator[Row]:
     for path in natsorted(folder.glob("[!.]*")):
         written = path.relative_to(root).as_posix()
         for ending, place_of in _LAYOUTS:
@@ -80,11 +80,11 @@ def _published_rows(root: Path, folder: Path, depth: int) -> Iterator[Row]:
                 break
         else:
             if depth > 1 and path.is_dir():
-                yield from _published_rows(root, path, depth - 1)
+                yield from _read_published_layout(root, path, depth - 1)
 
 
-def _opengait_rows(root: Path) -> list[Row]:
-    """With no published split, the first half of each person's sequences is the gallery."""
+def _read_opengait_layout(root: Path) -> list[Row]:
+    """Return rows in which the first half of each person's sequences is the gallery."""
     views = [view for view in natsorted(root.glob("[!.]*/[!.]*/[!.]*")) if any(view.glob("*.png"))]
     sequences: dict[str, list[str]] = defaultdict(list)
     for person, sequence in dict.fromkeys(view.parts[-3:-1] for view in views):

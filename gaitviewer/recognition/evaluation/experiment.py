@@ -9,11 +9,11 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.recognition.evaluation.datasets import read_dataset
 from gaitviewer.recognition.evaluation.manifest import read_manifest
 from gaitviewer.recognition.evaluation.results import Evaluation
-from gaitviewer.recognition.evaluation.samples import analyze_rows, mask_sources, refuse_copies
+from gaitviewer.recognition.evaluation.samples import analyze_rows, collect_sources, refuse_copies
 from gaitviewer.recognition.evaluation.studies import get_study
 from gaitviewer.recognition.evaluation.trials import run_trial
-from gaitviewer.recognition.methods import DEFAULT_METHOD, describers_for
-from gaitviewer.recognition.outlines import mismatch_notes
+from gaitviewer.recognition.methods import DEFAULT_METHOD, get_extractors
+from gaitviewer.recognition.outlines import explain_mismatch
 from gaitviewer.settings import DEFAULTS, Settings
 
 _ANALYSING = 0.8  # of the time
@@ -28,11 +28,11 @@ def evaluate(
 ) -> Evaluation:
     """Enrol the gallery rows, identify the probe rows, and run any of `studies.STUDIES`."""
     source = Path(source)
-    describers = describers_for(methods)
+    extractors = get_extractors(methods)
     for study in studies:
-        describers |= get_study(study).describers(methods)
+        extractors |= get_study(study).extractors(methods)
     rows = read_dataset(source) if source.is_dir() else read_manifest(source)
-    samples = analyze_rows(rows, describers, settings, scale_progress(progress, 0, _ANALYSING))
+    samples = analyze_rows(rows, extractors, settings, scale_progress(progress, 0, _ANALYSING))
     refuse_copies(source, samples)
     errors = tuple(f"Row {sample.row.number}: {sample.error}" for sample in samples if sample.error)
     if all(sample.error for sample in samples if sample.row.role == "gallery"):
@@ -43,4 +43,4 @@ def evaluate(
     )
     results = {method: run_trial(samples, method, settings.preset, progress=next(shares)) for method in methods}
     tables = {study: get_study(study).run(samples, methods, settings.preset, next(shares)) for study in studies}
-    return Evaluation(source, results, tables, errors, mismatch_notes(mask_sources(samples)))
+    return Evaluation(source, results, tables, errors, explain_mismatch(collect_sources(samples)))

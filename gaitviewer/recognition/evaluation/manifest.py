@@ -43,7 +43,7 @@ class Row:
 
 def read_manifest(path: Path) -> list[Row]:
     try:
-        rows = [_row(path.parent, number, cells) for number, cells in _records(_text(path))]
+        rows = [_parse_row(path.parent, number, cells) for number, cells in _read_records(_read_text(path))]
         _check_spelling(rows)
         _check_overlap(rows)
         for role in _ROLES:
@@ -54,7 +54,7 @@ def read_manifest(path: Path) -> list[Row]:
     return rows
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise GaitviewerError(f"a manifest may be {_MAX_BYTES // 10**6} MB at most.")
@@ -65,9 +65,9 @@ def _text(path: Path) -> str:
         raise GaitviewerError("this is not UTF-8 text. Save the manifest as “CSV UTF-8”.") from error
 
 
-def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows below the header that are not empty or comments, with their numbers."""
-    header_line, separator, names = _header(text)
+def _read_records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the rows below the header that are not empty or comments, with their numbers."""
+    header_line, separator, names = _find_header(text)
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise GaitviewerError(f"the header names the column “{repeated[0]}” twice.")
     reader = csv.reader(io.StringIO(text).readlines()[header_line:], delimiter=separator, skipinitialspace=True)
@@ -77,7 +77,7 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
             if count >= MAX_ROWS:
                 raise GaitviewerError(f"a manifest may have {MAX_ROWS} rows at most.")
             is_comment = bool(cells) and cells[0].startswith("#") and not _ROLES.keys() & map(str.lower, cells)
-            if not any(cells) or is_comment or list(map(_column_name, cells)) == names:
+            if not any(cells) or is_comment or list(map(_normalise_column, cells)) == names:
                 continue
             if any(cells[len(names) :]):
                 raise GaitviewerError(f"row {number} has more cells than the header. Quote any with “{separator}”.")
@@ -86,22 +86,22 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
         raise GaitviewerError(f"row {header_line + reader.line_num} cannot be read ({error}).") from error
 
 
-def _header(text: str) -> tuple[int, str, list[str]]:
+def _find_header(text: str) -> tuple[int, str, list[str]]:
     for number, line in enumerate(text.split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES], 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
-            names = list(map(_column_name, cells))
+            names = list(map(_normalise_column, cells))
             if set(_REQUIRED) <= set(names):
                 return number, separator, names
     raise GaitviewerError("no header was found. A manifest is a CSV with the columns path, person and role.")
 
 
-def _column_name(cell: str) -> str:
+def _normalise_column(cell: str) -> str:
     letters = re.sub(r"[\W_]", "", cell).lower()
     return next((name for name in _KNOWN if name.replace("_", "") == letters), cell.strip().lower())
 
 
-def _row(folder: Path, number: int, cells: Mapping[str, str]) -> Row:
+def _parse_row(folder: Path, number: int, cells: Mapping[str, str]) -> Row:
     for name in _REQUIRED:
         if not cells.get(name):
             raise GaitviewerError(f"row {number} has no {name}.")
@@ -114,7 +114,7 @@ def _row(folder: Path, number: int, cells: Mapping[str, str]) -> Row:
         raise GaitviewerError(
             f"row {number} names “{cells['path']}”, which is not there. Paths start from the manifest's folder."
         ) from error
-    first, last = (_frame(number, name, cells.get(name, "")) for name in ("first_frame", "last_frame"))
+    first, last = (_parse_frame(number, name, cells.get(name, "")) for name in ("first_frame", "last_frame"))
     if first is not None and last is not None and last < first:
         raise GaitviewerError(f"row {number} ends at frame {last}, before it starts at {first}.")
     covariates = {name: cell for name, cell in cells.items() if name not in _KNOWN}
@@ -122,7 +122,7 @@ def _row(folder: Path, number: int, cells: Mapping[str, str]) -> Row:
     return Row(cells["path"], path, cells["person"], role, condition, first, last, covariates, number)
 
 
-def _frame(number: int, column: str, cell: str) -> int | None:
+def _parse_frame(number: int, column: str, cell: str) -> int | None:
     if not cell:
         return None
     if not (found := _FRAME.fullmatch(cell)):
@@ -131,7 +131,7 @@ def _frame(number: int, column: str, cell: str) -> int | None:
 
 
 def _check_spelling(rows: Sequence[Row]) -> None:
-    """“Ada” and “ada”, or “007” and “7”, would make a member of the gallery a stranger."""
+    """Refuse “Ada” beside “ada”, or “007” beside “7”, which would make a member of the gallery a stranger."""
     for column in ("person", "condition"):
         first_seen: dict[str, Row] = {}
         for row in rows:
@@ -153,13 +153,13 @@ def _check_overlap(rows: Sequence[Row]) -> None:
         for row in sorted(same_clip, key=lambda row: row.first_frame or 0):
             for role, (end, other) in reaches.items():
                 if role != row.role and end >= (row.first_frame or 0):
-                    raise GaitviewerError(overlap_message(other, row))
+                    raise GaitviewerError(explain_overlap(other, row))
             end = float("inf") if row.last_frame is None else row.last_frame
             if row.role not in reaches or end > reaches[row.role][0]:
                 reaches[row.role] = end, row
 
 
-def overlap_message(one: Row, other: Row) -> str:
+def explain_overlap(one: Row, other: Row) -> str:
     first, second = sorted((one.number, other.number))
     return (
         f"rows {first} and {second} put the same frames of “{one.written_path}” in the gallery and among the probes. "

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.stats import binomtest
 
 from gaitviewer.common.arrays import Floats, Ints
 
 STRANGER = -1  # in place of a person's number
-_Z_95 = 1.959964
 
 
 @dataclass(frozen=True, eq=False)
 class Metrics:
-    """Of one set of probes. Rates are fractions, and None where there is nothing to take one of."""
+    """The rates of one set of probes. They are fractions, and None where there is nothing to take one of."""
 
     probes: int  # strangers included
     strangers: int
@@ -33,25 +33,28 @@ class Metrics:
         """Wilson's 95% interval. It takes the probes as independent, which several of one person are not quite."""
         if self.rank1 is None:
             return None
-        count, spread = self.probes - self.strangers, _Z_95**2
-        middle = (self.rank1 * count + spread / 2) / (count + spread)
-        half = _Z_95 * (self.rank1 * (1 - self.rank1) * count + spread / 4) ** 0.5 / (count + spread)
-        return max(middle - half, 0.0), min(middle + half, 1.0)
+        count = self.probes - self.strangers
+        low, high = binomtest(round(self.rank1 * count), count).proportion_ci(method="wilson")
+        return float(low), float(high)
 
     def to_json(self) -> dict[str, Any]:
         names = ("probes", "rank1", "rank1_interval", "eer", "strangers", "matched_rightly", "strangers_accepted")
         return {name: getattr(self, name) for name in names} | {"cmc": self.cmc.tolist()}
 
 
-def measure(scores: Floats, truth: Ints, ranks: Floats, accepted: Ints) -> Metrics:
-    """`scores` is (probes, people), NaN where there is none. The others have a value for each probe:
+def compute_metrics(scores: Floats, truth: Ints, ranks: Floats, accepted: Ints) -> Metrics:
+    """Return the rates of identification and verification.
 
-    its person's column or STRANGER; that person's place from 1, or infinity; and the column matched, or STRANGER.
+    Args:
+        scores: (probes, people), NaN where there is none.
+        truth: Each probe's own column, or STRANGER.
+        ranks: The place of each probe's person from 1, or infinity.
+        accepted: The column that each probe was matched with, or STRANGER.
     """
     own = truth[:, None] == np.arange(scores.shape[1])
     members = truth != STRANGER
     genuine, impostor = np.where(np.isnan(scores[own]), -np.inf, scores[own]), scores[~own & ~np.isnan(scores)]
-    false_accept, false_reject = error_rates(genuine, impostor)
+    false_accept, false_reject = compute_error_rates(genuine, impostor)
     places = np.arange(1, scores.shape[1] + 1)
     return Metrics(
         probes=len(truth),
@@ -59,14 +62,14 @@ def measure(scores: Floats, truth: Ints, ranks: Floats, accepted: Ints) -> Metri
         cmc=np.searchsorted(np.sort(ranks[members]), places, "right") / members.sum() if members.any() else np.empty(0),
         false_accept=false_accept,
         false_reject=false_reject,
-        eer=equal_error_rate(false_accept, false_reject) if len(false_accept) else None,
+        eer=compute_eer(false_accept, false_reject) if len(false_accept) else None,
         matched_rightly=float(np.mean(accepted[members] == truth[members])) if members.any() else None,
         strangers_accepted=None if members.all() else float(np.mean(accepted[~members] != STRANGER)),
     )
 
 
-def error_rates(genuine: Floats, impostor: Floats) -> tuple[Floats, Floats]:
-    """False accepts and false rejects when each score in turn, and then none, is the least that is accepted."""
+def compute_error_rates(genuine: Floats, impostor: Floats) -> tuple[Floats, Floats]:
+    """Return the false accept and false reject rates with each score in turn, then infinity, as the threshold."""
     if not len(genuine) or not len(impostor):
         return np.empty(0), np.empty(0)
     thresholds = np.unique(np.concatenate([genuine[np.isfinite(genuine)], impostor, [np.inf]]))
@@ -75,8 +78,8 @@ def error_rates(genuine: Floats, impostor: Floats) -> tuple[Floats, Floats]:
     return false_accept, np.searchsorted(np.sort(genuine), thresholds) / len(genuine)
 
 
-def equal_error_rate(false_accept: Floats, false_reject: Floats) -> float:
-    """As in FVC2000: the mean of the two rates, at the better of the thresholds either side of their crossing."""
+def compute_eer(false_accept: Floats, false_reject: Floats) -> float:
+    """Return the mean of the two rates at the better threshold beside their crossing, as in FVC2000."""
     after = int(np.argmax(false_accept <= false_reject))
     before = after if false_accept[after] == false_reject[after] else max(after - 1, 0)
     return float((false_accept + false_reject)[[before, after]].min() / 2)

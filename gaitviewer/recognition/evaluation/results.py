@@ -10,7 +10,7 @@ import numpy as np
 
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.recognition.evaluation.manifest import Row
-from gaitviewer.recognition.evaluation.metrics import STRANGER, Metrics, measure
+from gaitviewer.recognition.evaluation.metrics import STRANGER, Metrics, compute_metrics
 from gaitviewer.recognition.identification import Identification
 
 
@@ -92,7 +92,7 @@ class MethodResult:
     def _metrics(self, chosen: Ints) -> Metrics:
         probes = [self.probes[index] for index in chosen]
         truth, accepted = self._numbers([p.row.person for p in probes]), self._numbers([p.match for p in probes])
-        return measure(self.scores[chosen], truth, np.array([p.rank or np.inf for p in probes]), accepted)
+        return compute_metrics(self.scores[chosen], truth, np.array([p.rank or np.inf for p in probes]), accepted)
 
 
 @dataclass(frozen=True)

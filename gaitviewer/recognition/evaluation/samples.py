@@ -11,11 +11,11 @@ from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.analysis import ClipAnalysis
 from gaitviewer.pipeline.batch import run_jobs
 from gaitviewer.pipeline.stages import analyze, analyze_range
-from gaitviewer.recognition.evaluation.manifest import Row, overlap_message
+from gaitviewer.recognition.evaluation.manifest import Row, explain_overlap
 from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.methods import Describers
-from gaitviewer.recognition.outlines import REDRAWN_SOURCE, should_redraw
-from gaitviewer.recognition.records import describe
+from gaitviewer.recognition.methods import Extractors
+from gaitviewer.recognition.outlines import REDRAWN_SOURCE, needs_resegmenting
+from gaitviewer.recognition.records import extract_signatures
 from gaitviewer.settings import Settings
 from gaitviewer.storage.gallery_records import WalkLocation
 
@@ -25,33 +25,33 @@ _FIRST_PASS = 0.9  # of the progress shown; few experiments need a second
 @dataclass(frozen=True, eq=False)
 class Sample:
     row: Row
-    signatures: Mapping[str, list[Signature]] = field(default_factory=dict)  # by describer, one for each walk
-    footage: Sequence[WalkLocation] = ()
+    signatures: Mapping[str, list[Signature]] = field(default_factory=dict)  # by extractor, one for each walk
+    locations: Sequence[WalkLocation] = ()
     measured: Sequence[Mapping[str, str]] = ()  # each walk's direction and gait
     source: str | None = None  # of its masks
     error: str | None = None  # why it has no walk
 
 
-def analyze_rows(rows: Sequence[Row], describers: Describers, settings: Settings, progress: Progress) -> list[Sample]:
-    """In the rows' order. Those that the background model outlined are redrawn if the network outlined others."""
-    samples = _analyzed(rows, describers, settings, False, scale_progress(progress, 0, _FIRST_PASS))
-    if should_redraw(mask_sources(samples.values())):
+def analyze_rows(rows: Sequence[Row], extractors: Extractors, settings: Settings, progress: Progress) -> list[Sample]:
+    """Return a sample for each row, in order. Where their masks' sources differ, the network outlines them all."""
+    samples = _analyze_clips(rows, extractors, settings, False, scale_progress(progress, 0, _FIRST_PASS))
+    if needs_resegmenting(collect_sources(samples.values())):
         again = [sample.row for sample in samples.values() if sample.source == REDRAWN_SOURCE]
-        samples |= _analyzed(again, describers, settings, True, scale_progress(progress, _FIRST_PASS, 1))
+        samples |= _analyze_clips(again, extractors, settings, True, scale_progress(progress, _FIRST_PASS, 1))
     return [samples[row.number] for row in rows]
 
 
-def mask_sources(samples: Iterable[Sample]) -> set[str]:
+def collect_sources(samples: Iterable[Sample]) -> set[str]:
     return {sample.source for sample in samples if sample.source}
 
 
-def _analyzed(
-    rows: Sequence[Row], describers: Describers, settings: Settings, redraw: bool, progress: Progress
+def _analyze_clips(
+    rows: Sequence[Row], extractors: Extractors, settings: Settings, resegmenting: bool, progress: Progress
 ) -> dict[int, Sample]:
     by_clip = defaultdict(list)
     for row in rows:
         by_clip[row.path].append(row)
-    work, samples = partial(_samples_of_clip, describers=describers, settings=settings, redraw=redraw), {}
+    work, samples = partial(_analyze_clip, extractors=extractors, settings=settings, resegmenting=resegmenting), {}
     for outcome in run_jobs({path: partial(work, rows=own) for path, own in by_clip.items()}, progress):
         for sample in outcome.result or [Sample(row, error=outcome.error) for row in by_clip[outcome.path]]:
             samples[sample.row.number] = sample
@@ -59,30 +59,32 @@ def _analyzed(
 
 
 def refuse_copies(source: Path, samples: Sequence[Sample]) -> None:
-    """The manifest's own check cannot see that two files are the same footage."""
+    """Raise if a probe is a gallery walk under another file name, which the manifest's own check cannot see."""
     enrolled = defaultdict(list)
     for sample in samples:
-        for footage in sample.footage if sample.row.role == "gallery" else ():
-            enrolled[footage.fingerprint].append((footage, sample.row))
+        for location in sample.locations if sample.row.role == "gallery" else ():
+            enrolled[location.fingerprint].append((location, sample.row))
     for sample in samples:
-        for footage in sample.footage if sample.row.role == "probe" else ():
-            for other, row in enrolled[footage.fingerprint]:
-                if footage.shared_frames(other):
-                    raise GaitviewerError(f"{source}: {overlap_message(row, sample.row)}")
+        for location in sample.locations if sample.row.role == "probe" else ():
+            for other, row in enrolled[location.fingerprint]:
+                if location.shared_frames(other):
+                    raise GaitviewerError(f"{source}: {explain_overlap(row, sample.row)}")
 
 
-def _samples_of_clip(
-    path: Path, progress: Progress, rows: list[Row], describers: Describers, settings: Settings, redraw: bool
+def _analyze_clip(
+    path: Path, progress: Progress, rows: list[Row], extractors: Extractors, settings: Settings, resegmenting: bool
 ) -> list[Sample]:
     clip = analyze(path, settings, progress=progress).require_walks()
-    return [_sample(clip, row, describers, redraw) for row in rows]
+    return [_build_sample(clip, row, extractors, resegmenting) for row in rows]
 
 
-def _sample(clip: ClipAnalysis, row: Row, describers: Describers, redraw: bool) -> Sample:
+def _build_sample(clip: ClipAnalysis, row: Row, extractors: Extractors, resegmenting: bool) -> Sample:
     try:
-        walks, signatures = describe(clip, analyze_range(clip, row.first_frame, row.last_frame), describers, redraw)
+        walks, signatures = extract_signatures(
+            clip, analyze_range(clip, row.first_frame, row.last_frame), extractors, resegmenting
+        )
     except NoWalkError as error:
         return Sample(row, error=str(error))
-    footage = [WalkLocation.of(walk.walk, clip.fingerprint) for walk in walks]
+    locations = [WalkLocation.of(walk.walk, clip.fingerprint) for walk in walks]
     measured = [{"direction": walk.walk.direction, "gait": walk.fit.gait} for walk in walks]
-    return Sample(row, signatures, footage, measured, walks[0].walk.source)
+    return Sample(row, signatures, locations, measured, walks[0].walk.source)

@@ -9,67 +9,67 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
-from gaitviewer.recognition.evaluation.anova import anova_study
+from gaitviewer.recognition.evaluation.anova import run_anova
 from gaitviewer.recognition.evaluation.manifest import Row
 from gaitviewer.recognition.evaluation.results import Study
 from gaitviewer.recognition.evaluation.samples import Sample
 from gaitviewer.recognition.evaluation.trials import run_trial
 from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.matchers.frames import usable_frames
 from gaitviewer.recognition.matchers.hmm import split_cycles
-from gaitviewer.recognition.methods import Describers, describers_for, signature_of
+from gaitviewer.recognition.matchers.sopf import SopfMatcher
+from gaitviewer.recognition.methods import Extractors, compute_signature, get_extractors
 from gaitviewer.settings import Preset
 from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_WIDTH
-from gaitviewer.sopf.space import Space
 from gaitviewer.video.pictures import Pictures
 
 _DRAWS = 20  # of people for each gallery size, as in the five-link paper
 _GALLERY_SIZES = (2, 5, 10, 25, 50, 100)
 _HEIGHTS_PX = (48, 32, 24, 16)
+_HEELS_TOGETHER = 0.5  # the step phase halfway between the legs' widest spreads
 
 
 class StudyPlan(NamedTuple):
     label: str
-    describers: Callable[[Sequence[str]], Describers]  # what it needs of each walk, given the experiment's methods
+    extractors: Callable[[Sequence[str]], Extractors]  # what it needs of each walk, given the experiment's methods
     run: Callable[[Sequence[Sample], Sequence[str], Preset, Progress], Study]
 
 
-def _rank1(samples: Sequence[Sample], method: str, preset: Preset, describer: str | None = None) -> float | None:
-    return run_trial(samples, method, preset, describer).overall.rank1
+def _rank1(samples: Sequence[Sample], method: str, preset: Preset, extractor: str | None = None) -> float | None:
+    return run_trial(samples, method, preset, extractor).overall.rank1
 
 
-def _heels_together(walk: WalkAnalysis) -> Signature:
-    frames = usable_frames(walk)
-    return walk.distributions[frames[np.argmin(np.abs(walk.walk.step_phase[frames] % 1 - 0.5))]].reshape(1, -1)
-
-
-def _single_frame(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+def _run_single_frame(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
     progress(0, "Identifying from single frames")
     gallery = [sample for sample in samples if sample.row.role == "gallery"]
-    names = [sample.row.person for sample in gallery for _ in sample.footage]
-    frames = np.concatenate([frame for sample in gallery for frame in sample.signatures.get("frame", ())])
-    space = Space.learn(frames)
-    enrolled, members = space.project(frames), {sample.row.person for sample in gallery}
+    names = [sample.row.person for sample in gallery for _ in sample.locations]
+    walks = [signature for sample in gallery for signature in sample.signatures.get("sopf", ())]
+    matcher = SopfMatcher(walks, np.unique(names, return_inverse=True)[1], preset)
+
+    def embed_heels_together(walk: Signature) -> Floats:
+        return matcher.embed(walk[np.argmin(np.abs(walk[:, 0] % 1 - _HEELS_TOGETHER)), 1:])
+
+    enrolled, members = np.concatenate(list(map(embed_heels_together, walks))), {s.row.person for s in gallery}
 
     def is_right(probe: Sample) -> bool:
-        distances = np.square(enrolled - space.project(probe.signatures["frame"][0])).sum(axis=1)
+        distances = np.square(enrolled - embed_heels_together(probe.signatures["sopf"][0])).sum(axis=1)
         return names[int(distances.argmin())] == probe.row.person
 
     right = [not s.error and is_right(s) for s in samples if s.row.role == "probe" and s.row.person in members]
     return Study(
         "Single-frame control",
-        "The SoPF from the one frame with the heels together, which shows build and clothes but no gait.",
+        "The SoPF from the one frame with the heels together, which shows build and clothes but no gait. "
+        "Both rows use the same space, trained on the gallery's whole walks.",
         ("Probe", "Rank-1"),
         (("one frame", float(np.mean(right)) if right else None), ("whole walk", _rank1(samples, "sopf", preset))),
     )
 
 
-def _gallery_size(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+def _run_gallery_size(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
     people = sorted({sample.row.person for sample in samples if sample.row.role == "gallery" and not sample.error})
     sizes = [size for size in _GALLERY_SIZES if size < len(people)] + [len(people)]
     random, rows = np.random.default_rng(0), []
@@ -87,11 +87,11 @@ def _gallery_size(samples: Sequence[Sample], methods: Sequence[str], preset: Pre
 
 
 def _coarse_signature(analysis: WalkAnalysis, method: str, height_px: int) -> Signature:
-    return signature_of(_coarsened(analysis, height_px), method)
+    return compute_signature(_coarsen(analysis, height_px), method)
 
 
 @lru_cache(maxsize=1)  # each method asks in turn
-def _coarsened(analysis: WalkAnalysis, height_px: int) -> WalkAnalysis:
+def _coarsen(analysis: WalkAnalysis, height_px: int) -> WalkAnalysis:
     small = (round(CROP_WIDTH * height_px / BODY_PX), round(CROP_HEIGHT * height_px / BODY_PX))
 
     def coarse(crop: Pixels) -> Pixels:
@@ -103,11 +103,11 @@ def _coarsened(analysis: WalkAnalysis, height_px: int) -> WalkAnalysis:
     return analyze_walk(walk, analysis.corrections, analysis.settings)
 
 
-def _coarse_describers(methods: Sequence[str]) -> Describers:
+def _get_coarse_extractors(methods: Sequence[str]) -> Extractors:
     return {f"{m} {px}": partial(_coarse_signature, method=m, height_px=px) for px in _HEIGHTS_PX for m in methods}
 
 
-def _resolution(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+def _run_resolution(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
     rows = [(BODY_PX, *(_rank1(samples, method, preset) for method in methods))]
     for number, height_px in enumerate(_HEIGHTS_PX):
         progress(number / len(_HEIGHTS_PX), f"Identifying people {height_px} pixels tall")
@@ -116,7 +116,7 @@ def _resolution(samples: Sequence[Sample], methods: Sequence[str], preset: Prese
     return Study("Rank-1 against resolution", note, ("Body height (px)", *methods), tuple(rows[::-1]), is_curve=True)
 
 
-def _cycle_split(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
+def _run_cycle_split(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
     progress(0, "Splitting cycles at random")
     members = {sample.row.person for sample in samples if sample.row.role == "gallery"}
     cycles: dict[str, list[tuple[Row, Signature]]] = defaultdict(list)
@@ -138,13 +138,11 @@ def _cycle_split(samples: Sequence[Sample], methods: Sequence[str], preset: Pres
 
 
 STUDIES = {
-    "anova": StudyPlan("ANOVA of distances", lambda _: describers_for(["sopf"]), anova_study),
-    "single-frame": StudyPlan(
-        "Single-frame control", lambda _: describers_for(["sopf"]) | {"frame": _heels_together}, _single_frame
-    ),
-    "gallery-size": StudyPlan("Rank-1 against gallery size", describers_for, _gallery_size),
-    "resolution": StudyPlan("Rank-1 against resolution", _coarse_describers, _resolution),
-    "cycle-split": StudyPlan("Random 3:1 split of cycles", lambda _: describers_for(["hmm"]), _cycle_split),
+    "anova": StudyPlan("ANOVA of distances", lambda _: get_extractors(["sopf"]), run_anova),
+    "single-frame": StudyPlan("Single-frame control", lambda _: get_extractors(["sopf"]), _run_single_frame),
+    "gallery-size": StudyPlan("Rank-1 against gallery size", get_extractors, _run_gallery_size),
+    "resolution": StudyPlan("Rank-1 against resolution", _get_coarse_extractors, _run_resolution),
+    "cycle-split": StudyPlan("Random 3:1 split of cycles", lambda _: get_extractors(["hmm"]), _run_cycle_split),
 }
 
 

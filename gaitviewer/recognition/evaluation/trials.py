@@ -10,12 +10,12 @@ from gaitviewer.settings import Preset
 
 
 def run_trial(
-    samples: Sequence[Sample], method: str, preset: Preset, describer: str | None = None, progress: Progress = silent
+    samples: Sequence[Sample], method: str, preset: Preset, extractor: str | None = None, progress: Progress = silent
 ) -> MethodResult:
-    """With the method's own signatures, or those of another describer. A probe's person is used only to mark it."""
-    describer = describer or method
+    """Identify the probes by the method's own signatures, or another extractor's. Their labels only mark them."""
+    extractor = extractor or method
     gallery, probes = ([sample for sample in samples if sample.row.role == role] for role in ("gallery", "probe"))
-    enrolled = [(signature, sample.row) for sample in gallery for signature in sample.signatures.get(describer, ())]
+    enrolled = [(signature, sample.row) for sample in gallery for signature in sample.signatures.get(extractor, ())]
     progress(0, f"Learning the gallery for {method}")
     identifier = Identifier(
         method,
@@ -27,6 +27,6 @@ def run_trial(
     people, results = {sample.row.person for sample in gallery}, []
     for number, sample in enumerate(probes):
         progress(number / len(probes), f"Identifying by {method}")
-        answer = None if sample.error else identifier.identify(sample.signatures[describer])
+        answer = None if sample.error else identifier.identify(sample.signatures[extractor])
         results.append(ProbeResult(sample.row, answer, sample.error, sample.row.person not in people))
     return MethodResult(tuple(sorted(people)), tuple(results))

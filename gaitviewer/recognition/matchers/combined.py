@@ -7,11 +7,11 @@ from scipy.sparse import csr_array
 
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.pipeline.analysis import WalkAnalysis
-from gaitviewer.recognition.matcher import MOST_STAND_INS, Matcher, Scores, Signature, spread_out
+from gaitviewer.recognition.matcher import MAX_COHORT, Matcher, Scores, Signature, sample_evenly
 from gaitviewer.recognition.matchers.cues import CUES
-from gaitviewer.recognition.matchers.frames import frames_per_step, usable_frames
+from gaitviewer.recognition.matchers.frames import frames_per_step, select_frames
 from gaitviewer.settings import Preset
-from gaitviewer.sopf.space import principal_axes
+from gaitviewer.sopf.space import find_principal_axes
 
 _SIZES = [cue.size for cue in CUES for _ in cue.view_powers]
 _PARTS = [slice(end - size, end) for size, end in zip(_SIZES, np.cumsum(_SIZES), strict=True)]
@@ -19,19 +19,20 @@ _WEIGHTS = np.array([cue.weight for cue in CUES for _ in cue.view_powers], np.fl
 _VIEW_POWERS = np.concatenate([cue.view_powers for cue in CUES], dtype=np.float32)
 _VIEW = -1  # the signature's last column is the cosine of the view's angle
 
-_MOST_LEARNT = 200  # walks; more hardly change the spaces
+_MAX_TRAINING_WALKS = 200  # walks; more hardly change the spaces
 _MOST_AXES = 128
 # How much a direction is discounted for each kind of variation along it. That between people counts too, or the one
 # or two ways in which people differ most, such as girth, would decide everything.
 _BETWEEN_WALKS, _BETWEEN_PEOPLE = 1.5, 0.5
 _FLOOR = 0.004  # of all the variation: what is assumed along directions that the gallery never shows
-_FOLDS = 6
+_FOLDS = 6  # of people, each left out of training in turn to serve as impostors
 _DEVIATIONS = 3.3  # above strangers' mean best score; its tail is long, and this admits about one in fifty
-_USUAL_SPREAD, _USUAL_SPREAD_PEOPLE = 0.03, 10
+_USUAL_SPREAD, _USUAL_SPREAD_PEOPLE = 0.03, 10  # a prior on the cohort's spread, and how many people it is worth
+_SHORTEST = np.float32(1e-9)  # added to a length that is divided by
 
 
 class CombinedMatcher(Matcher):
-    """The score is the weighted mean of the parts' cosines.
+    """Scores a person by the weighted mean of the parts' cosines.
 
     A part that is unlike everybody's, as under a bag or a coat, has a cosine near 0 with all of them, and so abstains.
     """
@@ -41,9 +42,9 @@ class CombinedMatcher(Matcher):
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         super().__init__(signatures, people, preset)
-        self._learnt = _whole_people(people, _MOST_LEARNT)
-        lessons = np.array([signatures[walk] for walk in self._learnt])
-        self._spaces = [_space(lessons[..., part], people[self._learnt]) for part in _PARTS]
+        self._training = _choose_training_set(people, _MAX_TRAINING_WALKS)
+        training = np.array([signatures[walk] for walk in self._training])
+        self._spaces = [_fit_space(training[..., part], people[self._training]) for part in _PARTS]
         self._enrolled = [
             space(np.array([signature[0, part] for signature in signatures]))
             for part, space in zip(_PARTS, self._spaces, strict=True)
@@ -54,8 +55,8 @@ class CombinedMatcher(Matcher):
 
     @staticmethod
     def signature(walk: WalkAnalysis) -> Signature:
-        """The cues of the whole walk; then half the change from its start to its end, which shows what not to trust."""
-        frames = usable_frames(walk)
+        """Return the whole walk's cues, then half their change from its start to its end, which shows their noise."""
+        frames = select_frames(walk)
         a_step = np.searchsorted(frames, frames[0] + frames_per_step(walk.walk)) + 1
         half = max(len(frames) // 2, a_step)
         summaries = [cue.summarise(walk, frames) for cue in CUES]
@@ -66,22 +67,22 @@ class CombinedMatcher(Matcher):
         return np.column_stack([[whole, (start - end) / 2], [np.cos(np.radians(walk.walk.view_deg)), 0]])
 
     def score(self, probe: Sequence[Signature]) -> Scores:
-        """Scores are averaged, not cues: a stranger's mean walk would come closer than any single one."""
+        """Average the walks' scores, not their cues: a stranger's mean walk would come closer than any single one."""
         people, walks = self._scores(np.array([signature[0] for signature in probe]))
         return Scores(people.mean(axis=0), walks.mean(axis=0))
 
     def threshold(self) -> float:
-        """A few people say little about how strangers' best scores spread, so a usual spread is mixed in."""
-        best, people = self._stranger_scores(), min(self.count, MOST_STAND_INS)
+        """Return the score that a match needs. A small cohort says little of its spread, so a prior is mixed in."""
+        best, people = self._score_cohort(), min(self.count, MAX_COHORT)
         variance = np.average([best.var(ddof=1), _USUAL_SPREAD**2], weights=[people, _USUAL_SPREAD_PEOPLE])
         return float(best.mean() + _DEVIATIONS * np.sqrt(variance))
 
-    def _stranger_scores(self) -> Floats:
-        """The spaces set apart the people whom they were learnt from, so a stand-in must be someone else."""
-        unlearnt = np.flatnonzero(~np.isin(self.people, self.people[self._learnt]))
-        if len(unlearnt) >= MOST_STAND_INS:
-            return self._best_of_others(unlearnt[spread_out(len(unlearnt), MOST_STAND_INS)])
-        walks = spread_out(len(self.people), MOST_STAND_INS)
+    def _score_cohort(self) -> Floats:
+        """Return the impostor cohort's best scores, each in spaces whose training set lacks that person."""
+        unseen = np.flatnonzero(~np.isin(self.people, self.people[self._training]))
+        if len(unseen) >= MAX_COHORT:
+            return self._score_against_others(unseen[sample_evenly(len(unseen), MAX_COHORT)])
+        walks = sample_evenly(len(self.people), MAX_COHORT)
         folds, best = self.people % _FOLDS, []
         for fold in np.unique(folds[walks]):
             rest = np.flatnonzero(folds != fold)
@@ -90,7 +91,7 @@ class CombinedMatcher(Matcher):
             best.append(without._scores(self._cues(walks[folds[walks] == fold]))[0].max(axis=1))
         return np.concatenate(best)
 
-    def _best_of_others(self, walks: Ints) -> Floats:
+    def _score_against_others(self, walks: Ints) -> Floats:
         scores = self._scores(self._cues(walks))[0]
         scores[np.arange(len(walks)), self.people[walks]] = -np.inf
         return scores.max(axis=1)
@@ -99,7 +100,7 @@ class CombinedMatcher(Matcher):
         return np.array([self.signatures[walk][0] for walk in walks])
 
     def _scores(self, cues: Floats) -> tuple[Floats, Floats]:
-        """Of each row against each person's mean, and against each enrolled walk."""
+        """Score each row against each person's mean, and against each enrolled walk."""
         people, walks = np.zeros((self.count, len(cues))), np.zeros((len(self.people), len(cues)))
         weights = _WEIGHTS * cues[:, _VIEW, None] ** _VIEW_POWERS
         for number, part in enumerate(_PARTS):
@@ -110,31 +111,31 @@ class CombinedMatcher(Matcher):
         return people.T, walks.T
 
 
-def _space(lessons: Floats, people: Ints) -> Callable[[Floats], Floats]:
-    """From signatures of one part, (walks, 2, size): a function that takes cues to unit vectors in a whitened space."""
-    centre = lessons[:, 0].mean(axis=0)
-    cues, same = lessons[:, 0] - centre, (people[:, None] == people).astype(np.float32)
+def _fit_space(training: Floats, people: Ints) -> Callable[[Floats], Floats]:
+    """Return a function from cues to whitened unit vectors, trained on one part's signatures, (walks, 2, size)."""
+    centre = training[:, 0].mean(axis=0)
+    cues, same = training[:, 0] - centre, (people[:, None] == people).astype(np.float32)
     usual = same @ cues / same.sum(axis=1, keepdims=True)
-    variation = np.concatenate([_BETWEEN_WALKS * (cues - usual) + _BETWEEN_PEOPLE * usual, lessons[:, 1]])
-    axes, variances = principal_axes(variation, _MOST_AXES)
+    variation = np.concatenate([_BETWEEN_WALKS * (cues - usual) + _BETWEEN_PEOPLE * usual, training[:, 1]])
+    axes, variances = find_principal_axes(variation, _MOST_AXES)
     floor = _FLOOR * variances.sum()
     taken = axes * (1 - np.sqrt(floor / (variances + floor)))[:, None].astype(np.float32)
 
-    def whitened(rows: Floats) -> Floats:
+    def whiten(rows: Floats) -> Floats:
         rows = rows - centre
         rows -= rows @ axes.T @ taken
         rows /= _lengths(rows)[:, None]
         return rows
 
-    return whitened
+    return whiten
 
 
 def _lengths(rows: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", rows, rows)) + np.float32(1e-9)
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows)) + _SHORTEST
 
 
-def _whole_people(people: Ints, most: int) -> Ints:
-    """At most this many walks, spread over the gallery and keeping each person's together."""
+def _choose_training_set(people: Ints, most: int) -> Ints:
+    """Return at most this many walks, spread over the gallery and keeping each person's together."""
     count = int(people.max()) + 1
-    chosen = np.flatnonzero(np.isin(people, spread_out(count, max(most * count // len(people), most // 4))))
-    return chosen[spread_out(len(chosen), most)]
+    chosen = np.flatnonzero(np.isin(people, sample_evenly(count, max(most * count // len(people), most // 4))))
+    return chosen[sample_evenly(len(chosen), most)]

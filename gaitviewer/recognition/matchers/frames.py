@@ -14,8 +14,8 @@ _MOST_OF_A_STEP = 0.8
 _AT_THE_BORDER_PX = 1.0
 
 
-def usable_frames(analysis: WalkAnalysis) -> Ints:
-    """Indices of the frames that show the whole person and that the user has not excluded."""
+def select_frames(analysis: WalkAnalysis) -> Ints:
+    """Return the indices of the frames that show the whole person and that the user has not excluded."""
     walk = analysis.walk
     wanted = walk.seen & ~analysis.fit.excluded
     if wanted.sum() < _FEWEST_FRAMES:
@@ -23,15 +23,15 @@ def usable_frames(analysis: WalkAnalysis) -> Ints:
             f"The walk in frames {walk.first_frame} to {walk.last_frame} is almost all hidden or excluded, "
             "so it cannot identify anyone."
         )
-    whole = wanted & ~_cut_by_border(walk)
+    whole = wanted & ~_is_cut_by_border(walk)
     # Someone who fills the picture is cut in every frame, and is better judged so than not at all.
-    usable = np.flatnonzero(whole if _steps_in(walk, whole) >= 1 else wanted)
+    usable = np.flatnonzero(whole if _count_steps(walk, whole) >= 1 else wanted)
     usable = usable[np.arange(len(usable)) < _MOST_STEPS * frames_per_step(walk)]
     return usable[:: max(int(frames_per_step(walk) / _ENOUGH_A_STEP), 1)]
 
 
-def whole_steps(step_phase: Floats) -> list[Ints]:
-    """Frames with these phases in groups that each span a step, from the first. Those with much missing are dropped."""
+def split_steps(step_phase: Floats) -> list[Ints]:
+    """Group frames with these phases into steps, from the first. A step with much missing is dropped."""
     steps = np.split(np.arange(len(step_phase)), np.flatnonzero(np.diff(np.floor(step_phase - step_phase[0]))) + 1)
     usual = min(1 / float(np.median(np.diff(step_phase))), max(len(step) for step in steps))
     return [step for step in steps if len(step) >= _MOST_OF_A_STEP * usual]
@@ -41,12 +41,12 @@ def frames_per_step(walk: Walk) -> float:
     return (len(walk) - 1) / float(walk.step_phase[-1] - walk.step_phase[0])
 
 
-def _steps_in(walk: Walk, frames: Bools) -> float:
+def _count_steps(walk: Walk, frames: Bools) -> float:
     return frames.sum() / frames_per_step(walk) if frames.sum() >= _FEWEST_FRAMES else 0
 
 
-def _cut_by_border(walk: Walk) -> Bools:
-    """At the sides, where people come and go."""
+def _is_cut_by_border(walk: Walk) -> Bools:
+    """Return which frames touch the picture's left or right edge, where people come and go."""
     columns = walk.masks.max(axis=1) > 127
     ends = np.stack([columns.argmax(axis=1), CROP_WIDTH - columns[:, ::-1].argmax(axis=1)], axis=1)
     x = walk.to_picture(np.stack([ends, np.full_like(ends, CROP_HEIGHT // 2)], axis=-1).astype(float))[..., 0]

@@ -8,7 +8,7 @@ import numpy as np
 from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.recognition.matcher import Matcher, Scores, Signature
-from gaitviewer.recognition.matchers.frames import usable_frames, whole_steps
+from gaitviewer.recognition.matchers.frames import select_frames, split_steps
 from gaitviewer.settings import Preset
 
 SIZE = (44, 64)  # width and height, as in OpenGait
@@ -24,17 +24,17 @@ class GeiMatcher(Matcher):
 
     @staticmethod
     def signature(walk: WalkAnalysis) -> Signature:
-        """Over a whole number of steps, so that no pose counts more than another."""
-        frames = usable_frames(walk)
-        whole = frames[np.concatenate(whole_steps(walk.walk.step_phase[frames]))]
-        return np.mean([aligned(mask) for mask in walk.cleaned.masks[whole]], axis=0)
+        """Return the mean over a whole number of steps, so that no pose counts more than another."""
+        frames = select_frames(walk)
+        whole = frames[np.concatenate(split_steps(walk.walk.step_phase[frames]))]
+        return np.mean([align_silhouette(mask) for mask in walk.cleaned.masks[whole]], axis=0)
 
     def score(self, probe: Sequence[Signature]) -> Scores:
         return self.nearest(-np.linalg.norm(self._images - np.mean(probe, axis=0).ravel(), axis=1))
 
 
-def aligned(mask: Pixels) -> Floats:
-    """The silhouette at one height, 0 to 1, with the centre of its upper half in the middle."""
+def align_silhouette(mask: Pixels) -> Floats:
+    """Return the silhouette at one height, 0 to 1, with the centre of its upper half in the middle."""
     body: Array = (mask > 127).astype(np.float32)
     rows = np.flatnonzero(body.any(axis=1))
     if not len(rows):
@@ -43,5 +43,5 @@ def aligned(mask: Pixels) -> Floats:
     body = body[rows[0] : rows[-1] + 1]
     body = cv2.resize(body, (round(body.shape[1] * height / len(body)), height), interpolation=cv2.INTER_AREA)
     upper = body[: height // 2].sum(axis=0)
-    centre = round(float(upper @ np.arange(len(upper)) / max(upper.sum(), 1e-6)))
+    centre = round(float(upper @ np.arange(len(upper)) / upper.sum())) if upper.any() else 0
     return np.pad(body, ((0, 0), (width // 2, width // 2)))[:, centre : centre + width].astype(np.float32)

@@ -9,8 +9,8 @@ import numpy as np
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.recognition.matcher import Matcher, Scores, Signature
-from gaitviewer.recognition.matchers.motion import LEADING_COLUMNS, observations, published_observations
-from gaitviewer.recognition.matchers.whitening import whitener
+from gaitviewer.recognition.matchers.motion import LEADING_COLUMNS, compute_observations, compute_paper_observations
+from gaitviewer.recognition.matchers.whitening import fit_whitening
 from gaitviewer.settings import Preset
 
 if TYPE_CHECKING:
@@ -19,12 +19,16 @@ if TYPE_CHECKING:
 STATES = 6
 FIRST_PLACE_POINTS = 20
 _ITERATIONS = 5  # of Baum-Welch; states that start from gait phase have little left to move
-_SHRINKAGE = 0.1
+_SHRINKAGE = 0.1  # of the shared covariance, in mean variances
+_LEAST_SPREAD = 1e-6  # so that a feature which never varies can be scaled
 _PRIOR_FRAMES = 1.0  # how much the starting values count, so that a state with no frames keeps them
 
 
 class HmmMatcher(Matcher):
-    """A cyclic chain. One covariance serves all states and people, except under the paper's preset."""
+    """Scores gait cycles under each person's cyclic chain.
+
+    One covariance serves all states and people, except under the paper's preset.
+    """
 
     label = "HMM"
     description = "Hidden Markov models of how the fitted legs move. It sees motion only."
@@ -33,29 +37,31 @@ class HmmMatcher(Matcher):
         super().__init__(signatures, people, preset)
         own = [[signatures[walk] for walk in np.flatnonzero(people == person).tolist()] for person in range(self.count)]
         rows = [np.concatenate(walks, dtype=float) for walks in own]
-        means = list(map(_state_means, rows))
-        deviations = np.concatenate([r[:, LEADING_COLUMNS:] - m[_states(r)] for r, m in zip(rows, means, strict=True)])
-        spread = np.maximum(deviations.std(axis=0), 1e-6)
+        means = list(map(_average_states, rows))
+        deviations = np.concatenate(
+            [r[:, LEADING_COLUMNS:] - m[_assign_states(r)] for r, m in zip(rows, means, strict=True)]
+        )
+        spread = np.maximum(deviations.std(axis=0), _LEAST_SPREAD)
         self._scaling = np.diag(1 / spread)
         if preset != "paper":
-            self._scaling = self._scaling @ whitener(deviations / spread, _SHRINKAGE)
-        self.models = [self._trained(walks, mean @ self._scaling) for walks, mean in zip(own, means, strict=True)]
+            self._scaling = self._scaling @ fit_whitening(deviations / spread, _SHRINKAGE)
+        self.models = [self._train(walks, mean @ self._scaling) for walks, mean in zip(own, means, strict=True)]
 
     @staticmethod
     def signature(walk: WalkAnalysis) -> Signature:
-        return published_observations(walk) if walk.settings.preset == "paper" else observations(walk)
+        return compute_paper_observations(walk) if walk.settings.preset == "paper" else compute_observations(walk)
 
     def score(self, probe: Sequence[Signature]) -> Scores:
         cycles = self._cycles(probe)
         likelihoods = np.array([[model.score(cycle) / len(cycle) for model in self.models] for cycle in cycles])
         # About the logarithm of the squared distance from the states, which is nearer to normal than the likelihood.
         evidence = np.arcsinh(likelihoods.mean(axis=0) + len(self._scaling) * np.log(2 * np.pi) / 2)
-        return Scores(n_best(likelihoods), cycles=likelihoods, evidence=evidence)
+        return Scores(score_n_best(likelihoods), cycles=likelihoods, evidence=evidence)
 
     def _cycles(self, walks: Sequence[Signature]) -> list[Floats]:
         return [cycle[:, LEADING_COLUMNS:] @ self._scaling for walk in walks for cycle in split_cycles(walk)]
 
-    def _trained(self, walks: Sequence[Signature], means: Floats) -> "GaussianHMM":
+    def _train(self, walks: Sequence[Signature], means: Floats) -> "GaussianHMM":
         from hmmlearn.hmm import GaussianHMM
 
         published, stay = self.preset == "paper", np.eye(STATES)
@@ -81,8 +87,8 @@ class HmmMatcher(Matcher):
         return model.fit(np.concatenate(cycles), list(map(len, cycles)))
 
 
-def n_best(likelihoods: Floats) -> Floats:
-    """Each cycle gives 20 points to its first person, 19 to the second, and so on. Returns the mean a cycle."""
+def score_n_best(likelihoods: Floats) -> Floats:
+    """Return each person's mean points a cycle: 20 for first place, 19 for second, and so on."""
     places = np.argsort(np.argsort(-likelihoods, axis=1), axis=1)
     return np.maximum(FIRST_PLACE_POINTS - places, 0).mean(axis=0)
 
@@ -91,12 +97,12 @@ def split_cycles(signature: Signature) -> list[Signature]:
     return np.split(signature, np.flatnonzero(np.diff(signature[:, 0])) + 1)
 
 
-def _states(rows: Floats) -> Ints:
+def _assign_states(rows: Floats) -> Ints:
     return (rows[:, 1] * STATES).astype(int) % STATES
 
 
-def _state_means(rows: Floats) -> Floats:
-    """Of the frames at each state's part of the gait, or of the nearest if a short walk has none there."""
-    apart = np.abs((_states(rows) - np.arange(STATES)[:, None] + STATES // 2) % STATES - STATES // 2)
+def _average_states(rows: Floats) -> Floats:
+    """Return the mean of the frames at each state's phase, or of the nearest if a short walk has none there."""
+    apart = np.abs((_assign_states(rows) - np.arange(STATES)[:, None] + STATES // 2) % STATES - STATES // 2)
     nearest = apart == apart.min(axis=1, keepdims=True)
     return nearest @ rows[:, LEADING_COLUMNS:] / nearest.sum(axis=1, keepdims=True)

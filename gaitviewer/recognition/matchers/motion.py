@@ -9,13 +9,14 @@ from gaitviewer.corrections.entries import Side
 from gaitviewer.errors import NoWalkError
 from gaitviewer.gait.signals import HARMONICS, PAPER_WINDOW, SIGNALS, compute_cycle_features, compute_features
 from gaitviewer.pipeline.analysis import WalkAnalysis
-from gaitviewer.recognition.matchers.frames import usable_frames
+from gaitviewer.recognition.matchers.frames import select_frames
 
 LEADING_COLUMNS = 2  # of each row of observations: the number of its gait cycle, and its place along the chain, 0 to 1
+_SLOWEST_HZ = 1e-3  # cycles; a pause must still have a logarithm
 
 
-def published_observations(walk: WalkAnalysis) -> Floats:
-    """The paper's 32 features over a window of 32 frames. The chain spans a gait cycle."""
+def compute_paper_observations(walk: WalkAnalysis) -> Floats:
+    """Return the paper's 32 features over a window of 32 frames. The chain spans a gait cycle."""
     cycles = compute_cycle_features(walk.fit, PAPER_WINDOW)
     if not cycles:
         raise NoWalkError("Every gait cycle of the walk has an excluded frame.")
@@ -27,20 +28,20 @@ def published_observations(walk: WalkAnalysis) -> Floats:
     )
 
 
-def observations(walk: WalkAnalysis) -> Floats:
-    """The spectrum of one measured cycle, with cadence and the frame's own pose. The chain spans a step.
+def compute_observations(walk: WalkAnalysis) -> Floats:
+    """Return the spectrum of one measured cycle, with cadence and the frame's own pose. The chain spans a step.
 
     Phases count from the gait's own, and legs are leading and trailing, so a wrong left and right costs little.
     """
-    fit, frames = walk.fit, usable_frames(walk)
+    fit, frames = walk.fit, select_frames(walk)
     magnitudes, phases = np.split(compute_features(fit, None), 2, axis=1)
     orders = np.tile(np.arange(1, HARMONICS + 1), len(SIGNALS))
     # A difference between two legs half a cycle apart has odd harmonics only. The even ones hold the fit's errors.
     spectrum = (magnitudes * np.exp(1j * (phases - 2 * np.pi * fit.phase[:, None] * orders)))[:, orders % 2 == 1]
-    left, right = leg_angles_deg(fit, "left"), leg_angles_deg(fit, "right")
+    left, right = compute_leg_angles_deg(fit, "left"), compute_leg_angles_deg(fit, "right")
     left_leads = fit.phase[:, None] % 1 < 0.5
     hip = walk.walk.to_crop(fit.joints)[:, JOINT["hip"]]
-    cadence = np.log(np.maximum(np.gradient(fit.phase, walk.walk.times_s), 1e-3))
+    cadence = np.log(np.maximum(np.gradient(fit.phase, walk.walk.times_s), _SLOWEST_HZ))
     pose = [np.where(left_leads, left, right), np.where(left_leads, right, left), fit.angle_deg("trunk")]
     observed = np.column_stack([spectrum.real, spectrum.imag, cadence, hip - hip[frames].mean(0), *pose])
     elapsed = fit.phase[frames] - fit.phase[frames[0]]
@@ -49,8 +50,8 @@ def observations(walk: WalkAnalysis) -> Floats:
     return np.column_stack([cycles, 2 * fit.phase[frames] % 1, observed[frames]])
 
 
-def leg_angles_deg(fit: Fit, side: Side) -> Floats:
-    """(n, 3): the thigh, the shank, and the foot's rise from level."""
+def compute_leg_angles_deg(fit: Fit, side: Side) -> Floats:
+    """Return (n, 3): the thigh, the shank, and the foot's rise from level."""
     forwards, up = (fit.sagittal[:, JOINT[f"{side}_toe"]] - fit.sagittal[:, JOINT[f"{side}_heel"]]).T
     foot = np.degrees(np.arctan2(up, forwards))
     return np.column_stack([fit.angle_deg(f"{side}_thigh"), fit.angle_deg(f"{side}_shank"), foot])

@@ -15,14 +15,15 @@ _SHARPNESS = 8  # a frame seen 24° from the side counts half, and one at 45° a
 _LEAST_WEIGHT = 1e-4
 
 
-def as_from_the_side(walk: Walk, frames: Ints) -> Iterator[Pixels]:
+def warp_to_side_view(walk: Walk, frames: Ints) -> Iterator[Pixels]:
+    """Yield these frames' masks, narrowed or widened row by row to undo the view's angle."""
     y, x = np.indices((CROP_HEIGHT, CROP_WIDTH), np.float32)
     widening = np.interp((GROUND_Y - y) / BODY_PX, _HEIGHTS, _WIDENING) * np.sin(np.radians(walk.view_deg)) ** 2
     seen_at = (x + (x - CENTRE_X) * widening).astype(np.float32)
     return (cv2.remap(walk.masks[frame], seen_at, y, cv2.INTER_LINEAR) for frame in frames)
 
 
-def sideness(walk: Walk) -> Floats:
-    """Each frame's weight. The line of sight turns as the person crosses the picture, so some are more side-on."""
+def weigh_by_view(walk: Walk) -> Floats:
+    """Return each frame's weight, highest where the line of sight meets the walker most nearly from the side."""
     sight = np.arctan2(walk.facing * (walk.origins[:, 0] - walk.picture_size[0] / 2), walk.focal_px)
     return np.cos(np.radians(walk.view_deg) - sight) ** _SHARPNESS + _LEAST_WEIGHT

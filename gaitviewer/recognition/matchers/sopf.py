@@ -6,28 +6,31 @@ import numpy as np
 
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.pipeline.analysis import WalkAnalysis
-from gaitviewer.recognition.matcher import Matcher, Scores, Signature, spread_out
-from gaitviewer.recognition.matchers.frames import usable_frames, whole_steps
-from gaitviewer.recognition.matchers.whitening import whitener
+from gaitviewer.recognition.matcher import Matcher, Scores, Signature, sample_evenly
+from gaitviewer.recognition.matchers.frames import select_frames, split_steps
+from gaitviewer.recognition.matchers.whitening import fit_whitening
 from gaitviewer.settings import Preset
 from gaitviewer.sopf.distance import multi_cycle_distance
 from gaitviewer.sopf.space import DIMENSIONS, Space
 
 _DIMENSIONS = 40  # the paper's ten lose small differences of build
 _PHASES = np.arange(10) / 10  # at which a step is sampled
-_SHRINKAGE = 0.02
-_MOST_LEARNT = 300  # walks; more do not move the space
+_SHRINKAGE = 0.02  # of the covariance between one person's steps, in mean variances
+_NEAREST = 1e-12  # so that identical traces have a finite score
+_MAX_TRAINING_WALKS = 300  # walks; more do not move the space
 
 
 class SopfMatcher(Matcher):
-    """As published under the paper's preset. Otherwise steps are aligned by gait phase, in a whitened space."""
+    """Compares steps aligned by gait phase in a whitened space or, under the paper's preset, cycles as published."""
 
     label = "SoPF"
     description = "The trace that the edges’ relational distribution draws as the person walks."
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         super().__init__(signatures, people, preset)
-        frames = np.concatenate([signatures[walk][:, 1:] for walk in spread_out(len(signatures), _MOST_LEARNT)])
+        frames = np.concatenate(
+            [signatures[walk][:, 1:] for walk in sample_evenly(len(signatures), _MAX_TRAINING_WALKS)]
+        )
         self._space = Space.learn(frames, DIMENSIONS if preset == "paper" else _DIMENSIONS)
         if preset == "paper":
             self._traces = list(map(self._trace, signatures))
@@ -36,47 +39,52 @@ class SopfMatcher(Matcher):
         self._first_steps = np.cumsum([0, *map(len, steps[:-1])])
         enrolled, self._owners = np.concatenate(steps), np.repeat(people, list(map(len, steps)))
         usual = np.array([enrolled[self._owners == person].mean(axis=0) for person in range(self.count)])
-        self._whitener = whitener((enrolled - usual[self._owners]).reshape(-1, _DIMENSIONS), _SHRINKAGE)
-        self._enrolled = self._whitened(enrolled)
+        self._whitening = fit_whitening((enrolled - usual[self._owners]).reshape(-1, _DIMENSIONS), _SHRINKAGE)
+        self._enrolled = self._whiten(enrolled)
 
     @staticmethod
     def signature(walk: WalkAnalysis) -> Signature:
-        """A row for each frame: its step phase, then its distribution."""
-        frames = usable_frames(walk)
+        """Return a row for each frame: its step phase, then its distribution."""
+        frames = select_frames(walk)
         return np.column_stack([walk.walk.step_phase[frames], walk.distributions[frames].reshape(len(frames), -1)])
 
     def score(self, probe: Sequence[Signature]) -> Scores:
-        """From the median, over the probe's cycles or steps, of each one's distance to its best match."""
+        """Score by the median, over the probe's cycles or steps, of each one's distance to its best match."""
         if self.preset == "paper":
             by_probe = [
                 [multi_cycle_distance(trace, other, cycle, other_cycle) for other, other_cycle in self._traces]
                 for trace, cycle in map(self._trace, probe)
             ]
-            return self.nearest(_closeness(np.median(by_probe, axis=0)))
+            return self.nearest(_to_similarity(np.median(by_probe, axis=0)))
         from scipy.spatial.distance import cdist
 
-        steps = self._whitened(np.concatenate(list(map(self._steps, probe))))
+        steps = self._whiten(np.concatenate(list(map(self._steps, probe))))
         to_walks = np.minimum.reduceat(cdist(steps, self._enrolled, "sqeuclidean"), self._first_steps, axis=1)
-        to_walks = _closeness(to_walks / steps.shape[1])
+        to_walks = _to_similarity(to_walks / steps.shape[1])
         by_step = [self.nearest(closeness).people for closeness in to_walks]
         return Scores(np.median(by_step, axis=0), np.median(to_walks, axis=0))
 
+    def embed(self, distributions: Floats) -> Floats:
+        """Return these frames as points of the space in which walks are compared, (n, dimensions)."""
+        points = self._space.project(distributions)
+        return points if self.preset == "paper" else points @ self._whitening
+
     def _trace(self, signature: Signature) -> tuple[Floats, float]:
-        """And the frames in its gait cycle."""
+        """Return the walk's trace, and the frames in its gait cycle."""
         return self._space.project(signature[:, 1:]), 2 / float(np.median(np.diff(signature[:, 0])))
 
     def _steps(self, signature: Signature) -> Floats:
-        """(steps, phases, dimensions)."""
+        """Return the trace resampled as (steps, phases, dimensions)."""
         phase, trace, steps = signature[:, 0], self._trace(signature)[0], []
-        for step in whole_steps(phase):
+        for step in split_steps(phase):
             weights = [np.interp(_PHASES, phase[step], frame, period=1) for frame in np.eye(len(step))]
             steps.append(np.transpose(weights) @ trace[step])
         return np.array(steps)
 
-    def _whitened(self, steps: Floats) -> Floats:
-        return (steps @ self._whitener).reshape(len(steps), -1)
+    def _whiten(self, steps: Floats) -> Floats:
+        return (steps @ self._whitening).reshape(len(steps), -1)
 
 
-def _closeness(distances: Floats) -> Floats:
-    """Minus the logarithm, in which strangers' scores are near enough to normal for a threshold."""
-    return -np.log(distances + 1e-12)
+def _to_similarity(distances: Floats) -> Floats:
+    """Return minus the logarithm, in which strangers' scores are near enough to normal for a threshold."""
+    return -np.log(distances + _NEAREST)

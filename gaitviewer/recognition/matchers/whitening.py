@@ -4,10 +4,12 @@ import numpy as np
 
 from gaitviewer.common.arrays import Floats
 
+_NO_VARIANCE = 1e-20  # rounding error alone, as with one step a person
 
-def whitener(deviations: Floats, shrinkage: float) -> Floats:
-    """The matrix that gives these rows about unit covariance. `shrinkage` is a floor, in mean variances."""
+
+def fit_whitening(deviations: Floats, shrinkage: float) -> Floats:
+    """Return the matrix that gives these rows about unit covariance. `shrinkage` is a floor, in mean variances."""
     covariance = deviations.T.astype(float) @ deviations / len(deviations)
     variances, axes = np.linalg.eigh(covariance)
     floor = shrinkage * variances.mean()
-    return axes / np.sqrt(np.maximum(variances, 0) + floor) if floor > 1e-20 else np.eye(len(covariance))
+    return axes / np.sqrt(np.maximum(variances, 0) + floor) if floor > _NO_VARIANCE else np.eye(len(covariance))
