@@ -2,15 +2,36 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from gaitviewer.errors import GaitviewerError
 
 Preset = Literal["default", "paper"]
-SilhouetteChoice = Literal["auto", "background", "network"]
+
+
+class MaskSourceEntry(NamedTuple):
+    label: str  # as users read it
+    class_path: str  # of a `MaskSource`, which is imported on first use
+
+
+# By the name that `--silhouettes` takes and `Walk.source` holds. A new source of masks is a row here.
+MASK_SOURCES = {
+    "background": MaskSourceEntry("background model", "gaitviewer.silhouette.sources.background_masks:BackgroundMasks"),
+    "network": MaskSourceEntry("person network", "gaitviewer.silhouette.sources.network_masks:NetworkMasks"),
+    "given": MaskSourceEntry("ready-made silhouettes", "gaitviewer.silhouette.sources.given_masks:GivenMasks"),
+}
+if TYPE_CHECKING:
+    SilhouetteChoice = str
+else:  # ready-made silhouettes are recognised, not chosen
+    SilhouetteChoice = Literal["auto", *(name for name in MASK_SOURCES if name != "given")]
 
 HEIGHTS_M = (0.4, 2.8)
 FRAME_RATES = (1, 2000)
+
+
+def label_source(name: str) -> str:
+    """Return what users call a source of masks. A gallery may name one that this version lacks."""
+    return MASK_SOURCES[name].label if name in MASK_SOURCES else name
 
 
 @dataclass(frozen=True)

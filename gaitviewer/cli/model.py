@@ -21,7 +21,7 @@ def model(
 
     The download is the app's only use of the internet, and sends nothing about you or your clips.
     """
-    from gaitviewer.silhouette import model_file
+    from gaitviewer.silhouette import model_file, network
 
     if remove and file:
         raise typer.BadParameter("Give either FILE or --remove.")
@@ -31,7 +31,7 @@ def model(
     elif not model_file.network_supported():
         raise GaitviewerError("The person network's runtime, ai-edge-litert, is not installed on this computer.")
     elif file:
-        show(f"The person network is installed at {model_file.install_model(file)}.")
+        show(f"The person network is installed at {network.install_model(file)}.")
     elif model_file.network_installed():
         show(f"The person network is already installed at {model_file.model_path()}.")
     else:

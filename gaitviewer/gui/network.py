@@ -1,4 +1,4 @@
-"""Getting the person network from the window. Nothing is fetched unless the user asks."""
+"""The window's installer for the person network. Nothing is fetched unless the user asks."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -23,10 +23,11 @@ class NetworkInstaller(QObject):
         self._document, self._window, self.runner = document, window, Runner(self)
 
     def offer(self) -> str:
+        """Return the sentence that offers the network."""
         return f"The person network would help ({model_file.SIZE_MB} MB, {model_file.LICENCE} licence)."
 
     def explain(self) -> None:
-        """What it is and whether it is here, with the ways to get it."""
+        """Show what the network is and whether it is installed, with the ways to get it."""
         about = (
             "It finds people where a background model cannot: on treadmills, with a following camera and in hard "
             "light. It runs on this computer.\n\n"
@@ -56,8 +57,10 @@ class NetworkInstaller(QObject):
         self._install(lambda progress: model_file.download_model(progress))
 
     def choose_file(self) -> None:
+        from gaitviewer.silhouette.network import install_model  # it imports Numba, which is slow
+
         for file in ask_files(self._window, "Choose the person network's file", "Person network (*.task)"):
-            self._install(lambda progress, file=file: model_file.install_model(file))  # type: ignore[misc]
+            self._install(lambda progress, file=file: install_model(file))  # type: ignore[misc]
 
     def _install(self, get: Callable[[Progress], Path]) -> None:
         self.runner.run(get, self._installed, self._document.problem.emit)

@@ -1,1 +1,1 @@
-"""From a clip to walks: one person, one direction, crops of one height facing right."""
+"""Masks and landmarks of each track, as walks: one person, one direction, crops of one height facing right."""

@@ -1,4 +1,4 @@
-"""From a person's sightings to a walk."""
+"""The assembly of a person's detections into a walk."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,14 +7,15 @@ import numpy as np
 
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.common.progress import Progress
-from gaitviewer.silhouette.footage import Footage
-from gaitviewer.silhouette.framing import Framing
-from gaitviewer.silhouette.sharing import shared
-from gaitviewer.silhouette.sighting import Track
-from gaitviewer.silhouette.steps import LEG_ROWS, Rhythm, leg_spread, rhythm
-from gaitviewer.silhouette.viewing import assumed_focal_px, path_through_room, turn_deg
+from gaitviewer.detection.frame_store import FrameStore
+from gaitviewer.detection.thread_pool import map_in_threads
+from gaitviewer.detection.tracks import Track
+from gaitviewer.detection.transforms import resample, transform_points
+from gaitviewer.detection.view_angle import assume_focal_px, measure_displacement
+from gaitviewer.silhouette.crop_path import CropPath
+from gaitviewer.silhouette.landmarks import estimate_view_deg
+from gaitviewer.silhouette.step_phase import LEG_ROWS, StepRhythm, estimate_rhythm, measure_leg_spread
 from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_SIZE, CROP_WIDTH, LANDMARKS, Walk
-from gaitviewer.silhouette.warping import moved, resample
 from gaitviewer.video.pictures import Pictures, compress
 
 _HIDDEN_BELOW = 0.6  # of the usual area
@@ -24,54 +25,56 @@ _CUT_OFF_BELOW = 0.15  # the same at the picture's edge, where the fit knows wha
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    """What may be a walk, with what there is to judge it by. It has no pictures yet."""
+class WalkProposal:
+    """What may be a walk, with the figures by which it is accepted or refused. It has no pictures yet."""
 
     walk: Walk
-    framing: Framing
-    rhythm: Rhythm
+    crop_path: CropPath
+    rhythm: StepRhythm
     travel: float | None  # body heights; None on the spot
-    doubt: float
+    uncertainty: float
 
-    def with_pictures(self, footage: Footage, progress: Progress) -> Walk:
-        if footage.clip.is_silhouette:
+    def add_pictures(self, store: FrameStore, progress: Progress) -> Walk:
+        """Return the walk with its colour crops."""
+        if store.clip.is_silhouette:
             return self.walk
 
         def shots() -> Iterator[tuple[Pixels, Floats]]:
-            for frame in self.framing.frames:
-                progress(frame / len(footage), "Cropping the walk")
-                yield footage[frame], footage.from_picture @ self.framing.to_picture(frame)
+            for frame in self.crop_path.frames:
+                progress(frame / len(store), "Cropping the walk")
+                yield store[frame], store.from_picture @ self.crop_path.to_picture(frame)
 
-        compressed = shared(lambda shot: compress(resample(shot[0], shot[1], CROP_SIZE)), shots())
+        compressed = map_in_threads(lambda shot: compress(resample(shot[0], shot[1], CROP_SIZE)), shots())
         return replace(self.walk, pictures=Pictures(tuple(compressed)))
 
 
-def assemble(track: Track, framing: Framing, on_the_spot: bool, source: str, footage: Footage) -> Candidate:
-    frames = framing.frames
+def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: str, store: FrameStore) -> WalkProposal:
+    """Resample a track's masks and landmarks into crops, and estimate its step phase and view angle."""
+    frames = crop_path.frames
     masks = np.zeros((len(frames), CROP_HEIGHT, CROP_WIDTH), np.uint8)
     landmarks = np.full((len(frames), len(LANDMARKS), 3), np.nan, np.float32)
-    for sighting in (sighting for sighting in track if sighting.frame in frames):
-        row, to_picture = sighting.frame - frames.start, framing.to_picture(sighting.frame)
-        masks[row] = resample(sighting.mask, np.linalg.solve(sighting.to_picture(), to_picture), CROP_SIZE)
-        if sighting.landmarks is not None:
-            landmarks[row, :, :2] = moved(sighting.landmarks[:, :2], np.linalg.inv(to_picture))
-            landmarks[row, :, 2] = sighting.landmarks[:, 2]
-    times_s, shifts = footage.times_s[frames], footage.camera_shifts[frames]
-    size = footage.clip.size
-    across, closer = path_through_room(framing.origins[:, 0], BODY_PX * framing.scales, shifts, size)
+    for detection in (detection for detection in track if detection.frame in frames):
+        row, to_picture = detection.frame - frames.start, crop_path.to_picture(detection.frame)
+        masks[row] = resample(detection.mask, np.linalg.solve(detection.to_picture(), to_picture), CROP_SIZE)
+        if detection.landmarks is not None:
+            landmarks[row, :, :2] = transform_points(detection.landmarks[:, :2], np.linalg.inv(to_picture))
+            landmarks[row, :, 2] = detection.landmarks[:, 2]
+    times_s, shifts = store.times_s[frames], store.camera_shifts[frames]
+    size = store.clip.size
+    across, closer = measure_displacement(crop_path.origins[:, 0], BODY_PX * crop_path.scales, shifts, size)
     walk = Walk(
         first_frame=frames.start,
-        direction="right" if framing.facing > 0 else "left",
+        direction="right" if crop_path.facing > 0 else "left",
         source=source,
         picture_size=size,
-        focal_px=assumed_focal_px(size),
-        view_deg=turn_deg(landmarks, framing.facing)
+        focal_px=assume_focal_px(size),
+        view_deg=estimate_view_deg(landmarks, crop_path.facing)
         if on_the_spot
         else float(np.degrees(np.arctan2(closer, abs(across)))),
         times_s=times_s,
         masks=masks,
-        origins=framing.origins,
-        scales=framing.scales,
+        origins=crop_path.origins,
+        scales=crop_path.scales,
         camera_shifts=shifts,
         step_phase=np.zeros(len(frames)),
         seen=np.ones(len(frames), bool),
@@ -85,6 +88,6 @@ def assemble(track: Track, framing: Framing, on_the_spot: bool, source: str, foo
     travel = None if on_the_spot else float(np.hypot(across, closer))
     pace = travel / float(np.ptp(times_s)) if travel else None
     alone = 1 / (1 + (np.maximum(areas / (usual + 1) - 1, 0) / _SWOLLEN) ** 6)
-    steps = rhythm(times_s, leg_spread(masks), alone * walk.whole + 0.01 * walk.seen + 1e-6, pace)
-    doubt = float(np.median([sighting.doubt for sighting in track] or [1]))
-    return Candidate(replace(walk, step_phase=steps.phase), framing, steps, travel, doubt)
+    steps = estimate_rhythm(times_s, measure_leg_spread(masks), alone * walk.whole + 0.01 * walk.seen + 1e-6, pace)
+    uncertainty = float(np.median([detection.uncertainty for detection in track] or [1]))
+    return WalkProposal(replace(walk, step_phase=steps.phase), crop_path, steps, travel, uncertainty)

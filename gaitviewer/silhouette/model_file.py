@@ -1,4 +1,4 @@
-"""Getting the person network's file, and finding it again. The download is the app's only use of the internet."""
+"""The person network's file: where it is kept, and its download, which is the app's only use of the internet."""
 
 import importlib.util
 import os
@@ -27,27 +27,28 @@ _TIMEOUT_S = 20
 
 
 def network_supported() -> bool:
-    """Whether the network's runtime exists for this kind of computer."""
+    """Return whether the network's runtime exists for this kind of computer."""
     return importlib.util.find_spec("ai_edge_litert") is not None
 
 
 def model_path() -> Path:
-    """Where the file is, or will be. `GAITVIEWER_MODEL` names another."""
-    return Path(os.environ.get("GAITVIEWER_MODEL") or _own_path())
+    """Return where the file is, or will be. `GAITVIEWER_MODEL` names another."""
+    return Path(os.environ.get("GAITVIEWER_MODEL") or _get_own_path())
 
 
 def network_installed() -> bool:
+    """Return whether the file is there and can be run."""
     return model_path().is_file() and network_supported()
 
 
 def download_model(progress: Progress = silent, url: str = URL, sha256: str = SHA256) -> Path:
-    """Nothing is kept unless the whole file arrives with the right hash."""
+    """Download the file and return its path. Nothing is kept unless it arrives whole, with the right hash."""
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=_Bar(progress), timeout=_TIMEOUT_S, chunk_size=65536)
+    downloader = pooch.HTTPDownloader(progressbar=_ProgressAdapter(progress), timeout=_TIMEOUT_S, chunk_size=65536)
     try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", _own_path().name, data_folder(), downloader=downloader))
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", _get_own_path().name, data_folder(), downloader=downloader))
     except ValueError as error:
         raise GaitviewerError(f"{url}: The download is not the expected file (its SHA-256 differs).") from error
     except OSError as error:
@@ -57,45 +58,42 @@ def download_model(progress: Progress = silent, url: str = URL, sha256: str = SH
         ) from error
 
 
-def install_model(file: Path) -> Path:
-    """Keep a copy of a file that the user has, once it has proved to be the network."""
-    from gaitviewer.silhouette.network import PersonNetwork
-
-    PersonNetwork(file)
+def store_model(file: Path) -> Path:
+    """Copy a file into the network's place, atomically, and return that path."""
     try:
         data_folder().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=data_folder()) as drafts:
-            return Path(shutil.copyfile(file, Path(drafts) / "model")).replace(_own_path())
+            return Path(shutil.copyfile(file, Path(drafts) / "model")).replace(_get_own_path())
     except OSError as error:
-        raise GaitviewerError(f"{_own_path()}: The file cannot be written ({error.strerror}).") from error
+        raise GaitviewerError(f"{_get_own_path()}: The file cannot be written ({error.strerror}).") from error
 
 
 def remove_model() -> None:
-    _own_path().unlink(missing_ok=True)
+    _get_own_path().unlink(missing_ok=True)
 
 
 def read_parts(file: Path) -> tuple[bytes, bytes]:
-    """The detector and the landmark network."""
+    """Return the detector and the landmark network."""
     try:
         with zipfile.ZipFile(file) as archive:
             if any(archive.getinfo(part).file_size > _LARGEST_PART_BYTES for part in _PARTS):
-                raise not_the_network(file)
+                raise build_format_error(file)
             return archive.read(_PARTS[0]), archive.read(_PARTS[1])
     except OSError as error:
         raise GaitviewerError(f"{file}: The person network cannot be read ({error.strerror}).") from error
     except (zipfile.BadZipFile, KeyError, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise not_the_network(file) from error
+        raise build_format_error(file) from error
 
 
-def not_the_network(file: Path) -> GaitviewerError:
-    return GaitviewerError(f"{file}: The file is not the person network ({_own_path().name}), or it is damaged.")
+def build_format_error(file: Path) -> GaitviewerError:
+    return GaitviewerError(f"{file}: The file is not the person network ({_get_own_path().name}), or it is damaged.")
 
 
-def _own_path() -> Path:
+def _get_own_path() -> Path:
     return data_folder() / "pose_landmarker_full.task"
 
 
-class _Bar:
+class _ProgressAdapter:
     """A progress callback in the shape that pooch expects."""
 
     def __init__(self, progress: Progress) -> None:

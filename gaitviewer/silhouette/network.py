@@ -14,14 +14,15 @@ import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.detection.thread_pool import count_workers, get_pool
+from gaitviewer.detection.tracks import Detection
+from gaitviewer.detection.transforms import clear_outside, resample, transform_points
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.silhouette.model_file import model_path, network_supported, not_the_network, read_parts
-from gaitviewer.silhouette.sharing import pool, workers
-from gaitviewer.silhouette.sighting import Sighting
-from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_SIZE, GROUND_Y, Walk
-from gaitviewer.silhouette.warping import clear_outside, moved, resample
+from gaitviewer.silhouette.model_file import build_format_error, model_path, network_supported, read_parts, store_model
+from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_SIZE, GROUND_Y, LANDMARKS, Walk
+from gaitviewer.video.pictures import Pictures
 
-AT_ONCE = 4  # looks that run side by side
+BATCH_SIZE = 4  # predictions that run side by side
 
 _INPUT_PX = 256
 _DETECTOR_PX = 224
@@ -32,19 +33,19 @@ _HIP_HEIGHT = 0.51
 _OUR_LANDMARKS = [11, 12, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32]  # in the order of LANDMARKS
 _CENTRE, _RIM = 33, 34
 _DETECTOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells across, and anchors in each
-_SURE = 0.5
+_LEAST_PRESENCE = 0.5
 _STANDARD_ERROR = 2
 
 
-class Square(NamedTuple):
-    """The part of the picture that the network is shown, centred on the hips."""
+class ROI(NamedTuple):
+    """The square region of interest that the network is shown, centred on the hips."""
 
     x: float
     y: float
     side: float
 
     @classmethod
-    def around(cls, x: float, ground_y: float, height: float) -> "Square":
+    def from_body(cls, x: float, ground_y: float, height: float) -> "ROI":
         return cls(x, ground_y - _HIP_HEIGHT * height, _SIDE_IN_HEIGHTS * height)
 
     @property
@@ -56,21 +57,25 @@ class Square(NamedTuple):
         return np.array([[step, 0, self.x - half], [0, step, self.y - half], [0, 0, 1]])
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
+    """A frame, and the region of it to run the network on."""
+
     frame: int
     pixels: Pixels
     from_picture: Floats  # into `pixels`
-    square: Square
+    roi: ROI
 
 
-class Answer(NamedTuple):
-    sighting: Sighting
-    square: Square  # the one that would have suited this person
+class Prediction(NamedTuple):
+    """The network's result for one query."""
+
+    detection: Detection
+    roi: ROI  # the one that would have suited this person
     colours: Floats  # (2, 3) the mean above and below the hips
 
 
 class PersonNetwork:
-    """Any thread may use it."""
+    """The person detector and the landmark network. Any thread may use it."""
 
     def __init__(self, file: Path) -> None:
         if not network_supported():
@@ -78,86 +83,110 @@ class PersonNetwork:
         detector, landmarker = read_parts(file)
         try:
             self._detectors = _Interpreters(detector, 1, _DETECTOR_PX, (2254 * 12, 2254))
-            self._landmarkers = _Interpreters(landmarker, workers(), _INPUT_PX, (195, 1, _INPUT_PX**2))
+            self._landmarkers = _Interpreters(landmarker, count_workers(), _INPUT_PX, (195, 1, _INPUT_PX**2))
         except (ValueError, RuntimeError, KeyError) as error:
-            raise not_the_network(file) from error
+            raise build_format_error(file) from error
 
-    def look(self, questions: Sequence[Question]) -> list[Answer | None]:
-        """The person in the middle of each square, if there is one."""
-        return list(pool().map(self._look, questions))
+    def predict(self, queries: Sequence[Query]) -> list[Prediction | None]:
+        """Return the person in the middle of each ROI, if there is one."""
+        return list(get_pool().map(self._predict_one, queries))
 
-    def detect(self, pixels: Pixels, from_picture: Floats, within: Square) -> list[Square]:
-        """Where people are, the clearest first."""
+    def detect(self, pixels: Pixels, from_picture: Floats, within: ROI) -> list[ROI]:
+        """Return an ROI for each person, the most confident first."""
         to_picture = within.to_picture(_DETECTOR_PX)
         view = resample(pixels, from_picture @ to_picture, (_DETECTOR_PX, _DETECTOR_PX))
         boxes, scores = self._detectors.run(view.astype(np.float32) / 127.5 - 1)
         anchors = np.concatenate(
             [np.repeat((np.indices((n, n))[::-1].reshape(2, -1).T + 0.5) / n, each, 0) for n, each in _DETECTOR_GRIDS]
         )
-        people: list[Square] = []
+        people: list[ROI] = []
         for index in sorted(np.flatnonzero(scores > 0), key=lambda index: -scores[index]):
-            square = _square(*moved(boxes.reshape(-1, 6, 2)[index, 2:4] + _DETECTOR_PX * anchors[index], to_picture))
-            if all(abs(square.x - other.x) > 0.2 * other.side for other in people):
-                people.append(square)
+            roi = _build_roi(
+                *transform_points(boxes.reshape(-1, 6, 2)[index, 2:4] + _DETECTOR_PX * anchors[index], to_picture)
+            )
+            if all(abs(roi.x - other.x) > 0.2 * other.side for other in people):
+                people.append(roi)
         return people
 
-    def _look(self, question: Question) -> Answer | None:
-        frame, pixels, from_picture, square = question
-        to_picture = square.to_picture(_INPUT_PX)
+    def _predict_one(self, query: Query) -> Prediction | None:
+        frame, pixels, from_picture, roi = query
+        to_picture = roi.to_picture(_INPUT_PX)
         view = resample(pixels, from_picture @ to_picture, (_INPUT_PX, _INPUT_PX))
         points, presence, logits = self._landmarkers.run(view * np.float32(1 / 255))
-        if presence[0] < _SURE:
+        if presence[0] < _LEAST_PRESENCE:
             return None
         chance = 255 / (1 + cv2.exp(-np.clip(logits.reshape(_INPUT_PX, _INPUT_PX), -20, 20)))
-        to_mask = square.to_picture(_MASK_PX)
+        to_mask = roi.to_picture(_MASK_PX)
         mask = cv2.resize(chance.astype(np.uint8), (_MASK_PX, _MASK_PX), interpolation=cv2.INTER_AREA)
         clear_outside(mask, from_picture @ to_mask, (pixels.shape[1], pixels.shape[0]))
         mask[mask < 16] = 0
         points = points.reshape(-1, 5)
-        places = moved(points[:, :2], to_picture)
+        places = transform_points(points[:, :2], to_picture)
         visibility = 0.5 + 0.5 * np.tanh(points[:, 3] / 2)
         landmarks = np.column_stack([places, visibility])[_OUR_LANDMARKS].astype(np.float32)
-        sighting = Sighting.of(frame, mask, (to_mask[0, 2], to_mask[1, 2]), to_mask[0, 0], landmarks)
-        if sighting is None:
+        detection = Detection.from_mask(frame, mask, (to_mask[0, 2], to_mask[1, 2]), to_mask[0, 0], landmarks)
+        if detection is None:
             return None
         solid, half = (chance[::4, ::4] > 127).view(np.uint8), _INPUT_PX // 8
         colours = [cv2.mean(view[::4, ::4][rows], solid[rows])[:3] for rows in (slice(half), slice(half, None))]
-        return Answer(sighting, _square(places[_CENTRE], places[_RIM]), np.array(colours))
+        return Prediction(detection, _build_roi(places[_CENTRE], places[_RIM]), np.array(colours))
 
 
-def person_network() -> PersonNetwork:
-    """The installed network, loaded once."""
+def load_network() -> PersonNetwork:
+    """Return the installed network, which is loaded once."""
     file = model_path()
     if not file.is_file():
         raise GaitviewerError(f"{file}: The person network is not installed. `gaitviewer model` gets it.")
-    return _loaded(file, file.stat().st_mtime_ns)
+    return _load_once(file, file.stat().st_mtime_ns)
+
+
+def install_model(file: Path) -> Path:
+    """Install a file that the user has, once it has loaded as the network, and return the copy's path."""
+    PersonNetwork(file)
+    return store_model(file)
 
 
 def segment_with_network(walk: Walk) -> Walk:
-    """The walk with masks that the network makes from its own crops, to compare it with walks that have such masks."""
+    """Return the walk with masks that the network makes from its crops, to compare it with walks that have such."""
     if walk.source == "network" or walk.pictures is None:
         return walk
-    square = Square.around(CENTRE_X, GROUND_Y, BODY_PX)
-    questions = [Question(index, picture, np.eye(3), square) for index, picture in enumerate(walk.pictures)]
     masks = walk.masks.copy()
-    for answer in filter(None, person_network().look(questions)):
-        seen = answer.sighting
-        masks[seen.frame] = resample(seen.mask, np.linalg.inv(seen.to_picture()), CROP_SIZE)
+    for detection in _detect_in_crops(walk.pictures):
+        masks[detection.frame] = resample(detection.mask, np.linalg.inv(detection.to_picture()), CROP_SIZE)
     return replace(walk, masks=masks, source="network")
 
 
+def predict_landmarks(walk: Walk) -> Floats | None:
+    """Return the network's landmarks in a walk's crops, whichever source made its masks. It is a `LandmarkSource`."""
+    if walk.landmarks is not None or walk.pictures is None:
+        return walk.landmarks
+    landmarks = np.full((len(walk), len(LANDMARKS), 3), np.nan, np.float32)
+    for detection in _detect_in_crops(walk.pictures):
+        landmarks[detection.frame] = detection.landmarks
+    if walk.facing < 0:  # the crops are mirrored, so the network takes each side for the other
+        landmarks = landmarks[:, np.arange(len(LANDMARKS)) ^ 1]
+    return None if np.isnan(landmarks).all() else landmarks
+
+
+def _detect_in_crops(pictures: Pictures) -> list[Detection]:
+    """Return the person in each crop that shows one, with the crop's index as the frame."""
+    roi = ROI.from_body(CENTRE_X, GROUND_Y, BODY_PX)
+    queries = [Query(index, picture, np.eye(3), roi) for index, picture in enumerate(pictures)]
+    return [prediction.detection for prediction in load_network().predict(queries) if prediction]
+
+
 @lru_cache(maxsize=1)
-def _loaded(file: Path, version: int) -> PersonNetwork:
+def _load_once(file: Path, version: int) -> PersonNetwork:
     return PersonNetwork(file)
 
 
-def _square(centre: Floats, rim: Floats) -> Square:
-    return Square(float(centre[0]), float(centre[1]), 2 * _MARGIN * float(np.linalg.norm(rim - centre)))
+def _build_roi(centre: Floats, rim: Floats) -> ROI:
+    return ROI(float(centre[0]), float(centre[1]), 2 * _MARGIN * float(np.linalg.norm(rim - centre)))
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
-    """LiteRT announces itself on standard error from C++, and has no setting against it."""
+def _silence_stderr() -> Iterator[None]:
+    """Discard standard error, on which LiteRT announces itself from C++ with no setting against it."""
     if sys.__stderr__ is None:
         yield
         return
@@ -178,7 +207,7 @@ class _Interpreters:
         self._idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(copies):
             interpreter = Interpreter(model_content=model, num_threads=1)
-            with _hushed():
+            with _silence_stderr():
                 interpreter.allocate_tensors()
             self._idle.put(interpreter)
         self._input = {tuple(i["shape"]): i["index"] for i in interpreter.get_input_details()}[1, input_px, input_px, 3]

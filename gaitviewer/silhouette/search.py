@@ -1,6 +1,8 @@
-"""Finding the walks of a clip, with the source of silhouettes that suits it."""
+"""The search for a clip's walks, with the source of masks that suits it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pkgutil import resolve_name
 
 import cv2
 import numpy as np
@@ -8,27 +10,23 @@ import numpy as np
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.corrections.entries import MarkedWalk
+from gaitviewer.detection.frame_store import WORKING_AREA, FrameStore
+from gaitviewer.detection.motion_detector import MotionDetector
+from gaitviewer.detection.passes import FEWEST_FRAMES
+from gaitviewer.detection.refusals import Refusal, choose_refusal, find_lasting_tracks
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.settings import DEFAULTS, Settings
-from gaitviewer.silhouette.assembly import assemble
-from gaitviewer.silhouette.causes import Cause, lasting_tracks, likeliest_cause
-from gaitviewer.silhouette.footage import WORKING_AREA, Footage
-from gaitviewer.silhouette.framing import Framing
-from gaitviewer.silhouette.judging import SMALLEST_PX, is_poor, is_spotless, refusal, untangled
-from gaitviewer.silhouette.marking import marked_framing
+from gaitviewer.settings import DEFAULTS, MASK_SOURCES, Settings
+from gaitviewer.silhouette.assembly import assemble_walk
+from gaitviewer.silhouette.crop_path import CropPath
+from gaitviewer.silhouette.landmarks import LandmarkSource, keep_landmarks
 from gaitviewer.silhouette.model_file import network_installed, network_supported
-from gaitviewer.silhouette.passes import FEWEST_FRAMES
+from gaitviewer.silhouette.quality import SMALLEST_PX, find_refusal, is_clean, is_poor, resolve_overlaps
 from gaitviewer.silhouette.search_result import SearchResult
-from gaitviewer.silhouette.sources.following import Following
-from gaitviewer.silhouette.sources.given import Given
-from gaitviewer.silhouette.sources.source import Source
-from gaitviewer.silhouette.sources.subtraction import Subtraction
-from gaitviewer.silhouette.survey import Survey
+from gaitviewer.silhouette.sources.mask_source import MaskSource
+from gaitviewer.silhouette.template_tracker import track_mark
 from gaitviewer.silhouette.walk import BODY_PX, Walk
 from gaitviewer.video.clip import Clip
 from gaitviewer.video.folder_clip import read_picture
-
-SOURCES: dict[str, type[Source]] = {"given": Given, "background": Subtraction, "network": Following}
 
 _BRIEFEST_S = 0.4
 _CONVINCING_STEPS = 3
@@ -43,53 +41,53 @@ _GET_THE_NETWORK = "The person network would help: `gaitviewer model` gets it."
 _USE_THE_NETWORK = "The person network would help: choose `auto` or `network` silhouettes."
 
 
-class _Attempt:
+class _Search:
     """The search with one source. It can be broken off and taken up again."""
 
-    def __init__(self, name: str, survey: Survey, progress: Progress) -> None:
+    def __init__(self, name: str, detector: MotionDetector, progress: Progress) -> None:
         self.name = name
-        self.source = SOURCES[name](survey, progress)
-        self.refused: set[Cause] = set()
+        self.source: MaskSource = resolve_name(MASK_SOURCES[name].class_path)(detector, progress)
+        self.refused: set[Refusal] = set()
         self._frontal: list[tuple[int, int, float]] = []  # first frame, last frame and presence
-        self._passes = self.source.passes()
+        self._passes = self.source.find_passes()
         self._accepted: list[tuple[Walk, bool]] = []  # and whether its masks are poor
         self._lost = 0.0  # the presence of what was too poor to judge
 
-    def run(self, while_spotless: bool = False) -> bool:
-        """Whether there are walks, and all that moved had spotless masks."""
-        footage, spotless = self.source.footage, True
+    def run(self, while_clean: bool = False) -> bool:
+        """Collect walks, and return whether there are some and all that moved had clean masks."""
+        store, clean = self.source.store, True
         for found in self._passes:
-            framing = Framing.of(found, footage)
-            if len(framing.frames) < FEWEST_FRAMES:
+            crop_path = CropPath.from_pass(found, store)
+            if len(crop_path.frames) < FEWEST_FRAMES:
                 continue
-            candidate = assemble(found.track, framing, found.on_the_spot, self.name, footage)
-            cause, poor = refusal(candidate), self.name == "background" and is_poor(candidate)
-            if cause and poor:
-                self._lost += _presence(candidate.walk)
-            elif cause:
-                self.refused.add(cause)
-                if cause is Cause.FRONTAL:
-                    self._frontal.append((framing.frames[0], framing.frames[-1], _presence(candidate.walk)))
+            proposal = assemble_walk(found.track, crop_path, found.on_the_spot, self.name, store)
+            refusal, poor = find_refusal(proposal), self.source.subtracts_background and is_poor(proposal)
+            if refusal and poor:
+                self._lost += _presence(proposal.walk)
+            elif refusal:
+                self.refused.add(refusal)
+                if refusal is Refusal.FRONTAL:
+                    self._frontal.append((crop_path.frames[0], crop_path.frames[-1], _presence(proposal.walk)))
             else:
-                self._accepted.append((candidate.with_pictures(footage, self.source.progress), poor))
-                spotless &= is_spotless(candidate)
-                if while_spotless and not spotless:
+                self._accepted.append((proposal.add_pictures(store, self.source.progress), poor))
+                clean &= is_clean(proposal)
+                if while_clean and not clean:
                     break
-        return spotless and self._lost < _PASSER_BY * sum(map(_presence, self.walks))
+        return clean and self._lost < _PASSER_BY * sum(map(_presence, self.walks))
 
     @property
     def walks(self) -> list[Walk]:
         accepted = [(walk, poor) for walk, poor in self._accepted if not self._is_passer_by(walk)]
-        if not self.source.survey.camera_advances:
+        if not self.source.detector.camera_advances:
             return [walk for walk, _ in accepted]
         # Such a camera has no one background, and is mostly following someone, so only what is beyond doubt counts.
-        followed = (sum((seen.height / BODY_PX) ** 2 for seen in track) for track in self.source.face_on)
+        followed = (sum((detection.height / BODY_PX) ** 2 for detection in track) for track in self.source.face_on)
         least = _PASSER_BY * max(followed, default=0)
         convincing = (walk for walk, poor in accepted if not poor and np.ptp(walk.step_phase) > _CONVINCING_STEPS)
         return [walk for walk in convincing if _presence(walk) > least]
 
     def _is_passer_by(self, walk: Walk) -> bool:
-        """While someone is filmed from the front or from behind, those who cross far off are not what it is about."""
+        """Return whether a walk merely crosses far behind someone who is filmed from the front or from behind."""
         middle = (walk.first_frame + walk.last_frame) / 2
         return any(first <= middle <= last and _presence(walk) < _PASSER_BY * its for first, last, its in self._frontal)
 
@@ -100,49 +98,62 @@ class _Attempt:
 
 
 def find_walks(
-    clip: Clip, settings: Settings = DEFAULTS, marked_walks: Sequence[MarkedWalk] = (), progress: Progress = silent
+    clip: Clip,
+    settings: Settings = DEFAULTS,
+    marked_walks: Sequence[MarkedWalk] = (),
+    progress: Progress = silent,
+    landmark_source: LandmarkSource = keep_landmarks,
 ) -> SearchResult:
-    """The walks that are found, and those that the user marked."""
+    """Return the walks that are found, and those that the user marked.
+
+    `settings.silhouettes` chooses who gives the masks, and `landmark_source` who gives each walk's landmarks.
+    """
     name = "given" if clip.is_silhouette else "background" if settings.silhouettes == "auto" else settings.silhouettes
     if len(clip) < FEWEST_FRAMES or clip.times_s[-1] < _BRIEFEST_S:
         return SearchResult((), name, ("It is too short to hold one step.",))
     if min(clip.size) < SMALLEST_PX:
         return SearchResult((), name, ("Its pictures are too small.",))
-    progress = _never_back(progress)
+    progress = _make_monotonic(progress)
     may_choose = name == "background" and settings.silhouettes == "auto" and network_installed()
-    attempt = _first_look(name, may_choose, _survey(clip, settings, WORKING_AREA), scale_progress(progress, 0, 0.9))
-    if area := _better_area(attempt.walks, attempt.source.footage):
-        attempt.source.footage.forget()
-        closer = _Attempt(attempt.name, _survey(clip, settings, area), scale_progress(progress, 0.9, 1))
+    search = _run_best_source(
+        name, may_choose, _build_detector(clip, settings, WORKING_AREA), scale_progress(progress, 0, 0.9)
+    )
+    if area := _choose_larger_area(search.walks, search.source.store):
+        search.source.store.release()
+        closer = _Search(search.name, _build_detector(clip, settings, area), scale_progress(progress, 0.9, 1))
         closer.run()
-        attempt = closer if closer.walks else attempt
-    found = untangled(attempt.walks)
-    walks = sorted([*found, *_marked(marked_walks, found, attempt, progress)], key=lambda walk: walk.first_frame)
+        search = closer if closer.walks else search
+    found = resolve_overlaps(search.walks)
+    walks = sorted(
+        [*found, *_build_marked_walks(marked_walks, found, search, progress)], key=lambda walk: walk.first_frame
+    )
+    walks = [replace(walk, landmarks=landmark_source(walk)) for walk in walks]
     progress(1, "Looking for walkers")
-    survey = attempt.source.survey
-    needs_help = attempt.name == "background" and attempt.poor and bool(lasting_tracks(survey))
+    detector = search.source.detector
+    needs_help = search.source.subtracts_background and search.poor and bool(find_lasting_tracks(detector))
     notes = [_POOR_MASKS] if needs_help and found else []
     if not walks:
-        cause = likeliest_cause(attempt.refused, attempt.name, attempt.source)
-        notes.append(cause.value)
-        needs_help &= cause is Cause.ON_THE_SPOT
+        frontal = {Refusal.FRONTAL} if search.source.face_on else set()
+        refusal = choose_refusal(search.refused | frontal, detector, search.source.subtracts_background)
+        notes.append(refusal.value)
+        needs_help &= refusal is Refusal.ON_THE_SPOT
     needs_help &= network_supported() and not may_choose
     if needs_help:
         notes.append(_USE_THE_NETWORK if network_installed() else _GET_THE_NETWORK)
-    survey.footage.forget()
-    return SearchResult(tuple(walks), attempt.name, tuple(notes), needs_help and not network_installed())
+    detector.store.release()
+    return SearchResult(tuple(walks), search.name, tuple(notes), needs_help and not network_installed())
 
 
-def _first_look(name: str, may_choose: bool, survey: Survey, progress: Progress) -> _Attempt:
-    """Given the choice, the background model is kept only if its masks are spotless, or the network finds nobody."""
-    own = _Attempt(name, survey, scale_progress(progress, 0, 0.4) if may_choose else progress)
+def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, progress: Progress) -> _Search:
+    """Search with a source. Given the choice, the network is used unless background masks are clean or it fails."""
+    own = _Search(name, detector, scale_progress(progress, 0, 0.4) if may_choose else progress)
     if may_choose:
         # Without colour, the quality of a walk's masks swings with the light, and walks would be outlined unalike.
-        if not _is_grey(survey.footage.clip.frame(0, survey.footage.size)) and own.run(while_spotless=True):
+        if not _is_grey(detector.store.clip.frame(0, detector.store.size)) and own.run(while_clean=True):
             return own
-        network = _Attempt("network", survey, progress)
+        network = _Search("network", detector, progress)
         network.run()
-        if network.walks or Cause.FRONTAL in network.refused:
+        if network.walks or Refusal.FRONTAL in network.refused:
             return network
         own.run()
         return own if own.walks else network
@@ -154,36 +165,40 @@ def _presence(walk: Walk) -> float:
     return float(np.sum(walk.scales**2))
 
 
-def _marked(marks: Sequence[MarkedWalk], found: list[Walk], attempt: _Attempt, progress: Progress) -> list[Walk]:
-    """The user's word counts: what they mark is a walk, whatever its masks are like."""
-    footage = attempt.source.footage
+def _build_marked_walks(
+    marks: Sequence[MarkedWalk], found: list[Walk], search: _Search, progress: Progress
+) -> list[Walk]:
+    """Return a walk for each mark that is on no walk yet, whatever its masks are like."""
+    store = search.source.store
     walks: list[Walk] = []
     for mark in marks:
-        if mark.frame >= len(footage) or any(w.distance_to(mark) < _SAME_WALKER for w in found + walks):
+        if mark.frame >= len(store) or any(w.distance_to(mark) < _SAME_WALKER for w in found + walks):
             continue
-        framing = marked_framing(mark, footage, progress)
-        if len(framing.frames) >= FEWEST_FRAMES:
-            on_the_spot = np.ptp(framing.origins[:, 0] - footage.camera_shifts[framing.frames, 0]) < mark.height_px / 2
-            candidate = assemble(attempt.source.outline(framing), framing, bool(on_the_spot), attempt.name, footage)
-            walks.append(candidate.with_pictures(footage, progress))
+        crop_path = track_mark(mark, store, progress)
+        if len(crop_path.frames) >= FEWEST_FRAMES:
+            on_the_spot = (
+                np.ptp(crop_path.origins[:, 0] - store.camera_shifts[crop_path.frames, 0]) < mark.height_px / 2
+            )
+            proposal = assemble_walk(search.source.segment(crop_path), crop_path, bool(on_the_spot), search.name, store)
+            walks.append(proposal.add_pictures(store, progress))
     return walks
 
 
-def _survey(clip: Clip, settings: Settings, area: float) -> Survey:
-    footage = Footage(clip, area)
+def _build_detector(clip: Clip, settings: Settings, area: float) -> MotionDetector:
+    store = FrameStore(clip, area)
     if settings.empty_scene is None or clip.is_silhouette:
-        return Survey(footage, None)
+        return MotionDetector(store, None)
     picture = read_picture(settings.empty_scene)
     if abs(picture.shape[1] / picture.shape[0] * clip.size[1] / clip.size[0] - 1) > 0.02:
         raise GaitviewerError(f"{settings.empty_scene}: The picture of the empty scene has not the video's shape.")
-    return Survey(footage, cv2.resize(picture, footage.size, interpolation=cv2.INTER_AREA))
+    return MotionDetector(store, cv2.resize(picture, store.size, interpolation=cv2.INTER_AREA))
 
 
-def _better_area(walks: Sequence[Walk], footage: Footage) -> float | None:
-    """The size at which to search again, if the walkers are small and the clip has more to show."""
-    if not walks or footage.size == footage.clip.size:
+def _choose_larger_area(walks: Sequence[Walk], store: FrameStore) -> float | None:
+    """Return the area at which to search again, if the walkers are small and the clip has more to show."""
+    if not walks or store.size == store.clip.size:
         return None
-    resolution = max(float(np.median(walk.scales)) for walk in walks) * footage.from_picture[1, 1]
+    resolution = max(float(np.median(walk.scales)) for walk in walks) * store.from_picture[1, 1]
     return min(WORKING_AREA * (1.2 / resolution) ** 2, _LARGEST_AREA) if resolution < _COARSEST else None
 
 
@@ -191,7 +206,7 @@ def _is_grey(picture: Pixels) -> bool:
     return bool(np.ptp(picture[::4, ::4], axis=2).mean() < _GREY)
 
 
-def _never_back(progress: Progress) -> Progress:
+def _make_monotonic(progress: Progress) -> Progress:
     furthest = 0.0
 
     def report(fraction: float, doing: str) -> None:

@@ -40,7 +40,7 @@ class Walk:
 
     first_frame: int
     direction: Direction  # the way the person faces in the picture
-    source: str  # what made the masks: "background", "network" or "given"
+    source: str  # what made the masks: a name in `settings.MASK_SOURCES`
     picture_size: tuple[int, int]  # width, height
     focal_px: float  # assumed, since footage does not say
     view_deg: float  # of the path against the picture plane: 0 from the side, positive when coming closer

@@ -30,7 +30,7 @@ _IDLE_S = 0.1  # between looks at where the user is, once there is room for no m
 
 
 class Browser:
-    """Safe to call from any thread. Its pictures are shared, so they must not be changed."""
+    """Gives a clip's frames to any thread. Its pictures are shared, so they must not be changed."""
 
     def __init__(self, path: Path, fps: float | None = None) -> None:
         self.clip: Clip = open_clip(path, fps)  # for its size, times and fingerprint; pictures come from `exact`
@@ -42,14 +42,14 @@ class Browser:
         self._filler: threading.Thread | None = None
 
     def exact(self, index: int, size: Size | None = None) -> Pixels:
-        """This frame in full quality, however long it takes."""
+        """Return this frame in full quality, however long it takes."""
         self._wanted = index
         with self._decoding:
             size_held, picture = self._recent.get(index, (None, None))
             return self._decode(index, size) if picture is None or size_held != size else picture
 
     def nearest(self, index: int) -> Pixels | None:
-        """The best picture of this very frame that needs no decoding, of any size; None if there is none yet."""
+        """Return the best picture of this very frame that needs no decoding, of any size; None if there is none yet."""
         self._wanted = index
         if recent := self._recent.get(index):
             return recent[1]
@@ -101,7 +101,7 @@ class Browser:
     def _fill(self) -> None:
         starts = self.clip.keyframes[np.unique(self.clip.keyframes // _SHORTEST_SPAN, return_index=True)[1]]
         stops, cursors = np.append(starts[1:], len(self.clip)), starts.copy()  # each span is done up to its cursor
-        size, used = _preview_size(self.clip), 0
+        size, used = _choose_preview_size(self.clip), 0
         # A failure here is left for `exact` to report: previews are only a convenience.
         with suppress(GaitviewerError), open_clip(self.clip.path) as clip:
             while clip.fingerprint == self.clip.fingerprint and not self._stopping.is_set():
@@ -117,18 +117,18 @@ class Browser:
                     used -= sum(self._previews.pop(n).nbytes for n in range(starts[furthest], cursors[furthest]))
                     cursors[furthest] = starts[furthest]
                     continue
-                while cursors[span] < stops[span] and used <= PREVIEW_BYTES and self._may_go_on():
+                while cursors[span] < stops[span] and used <= PREVIEW_BYTES and self._wait_for_turn():
                     index = int(cursors[span])
                     self._previews[index] = cv2.imencode(".jpg", clip.frame(index, size), _JPEG)[1]
                     used += self._previews[index].nbytes
                     cursors[span] += 1
 
-    def _may_go_on(self) -> bool:
+    def _wait_for_turn(self) -> bool:
         return not self._stopping.wait(_GIVE_WAY_S if self._decoding.locked() else 0)
 
 
-def _preview_size(clip: Clip) -> Size:
-    """As large as lets the whole clip fit. Of a clip too long even so, the part being looked at is kept."""
+def _choose_preview_size(clip: Clip) -> Size:
+    """Return the largest size at which the whole clip's previews fit, within limits."""
     pixels = np.clip(PREVIEW_BYTES / len(clip) / _JPEG_BYTES_A_PIXEL, _SMALLEST_PREVIEW_PX, _LARGEST_PREVIEW_PX)
     scale = min(float(np.sqrt(pixels / (clip.size[0] * clip.size[1]))), 1)
     return max(round(clip.size[0] * scale), 1), max(round(clip.size[1] * scale), 1)

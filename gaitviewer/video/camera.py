@@ -15,7 +15,7 @@ from av.video.reformatter import VideoReformatter
 
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.video.orientation import Upright
+from gaitviewer.video.orientation import Orientation
 from gaitviewer.video.writer import VideoWriter
 
 NO_CAMERA = "No camera was found. Connect one, or film with a phone and open the file."
@@ -37,11 +37,12 @@ class Camera:
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
-        """A video that plays once, in real time, as if a camera saw it."""
+        """Return a video that plays once, in real time, as if a camera saw it."""
         return cls(path.name, str(path.absolute()), None)
 
 
 def cameras() -> list[Camera]:
+    """Return the connected cameras, the default first."""
     try:
         devices = av.enumerate_input_devices(_DRIVER)
     except (av.FFmpegError, ValueError):
@@ -86,7 +87,7 @@ class Recorder:
             self._path, self.recorded_s = path, 0.0
 
     def stop(self) -> Path:
-        """Finish the clip and say where it is. The live picture goes on."""
+        """Finish the clip and return its path. The live picture goes on."""
         with self._writing:
             path, writer, self._path, self._writer = self._path, self._writer, None, None
         if path is None:
@@ -133,21 +134,21 @@ class Recorder:
 
     def _read(self, container: InputContainer) -> None:
         stream, scaler, opened_s = container.streams.video[0], VideoReformatter(), time.monotonic()
-        upright = None
-        for packet in self._packets(container):
+        orientation = None
+        for packet in self._poll_packets(container):
             with suppress(av.InvalidDataError):  # webcams garble a frame now and then
                 for frame in packet.decode():
                     time_s = time.monotonic() - opened_s if frame.time is None else frame.time
                     if self._closing.wait(0 if self.camera.driver else opened_s + time_s - time.monotonic()):
                         return
-                    upright = upright or Upright.of(frame, stream.sample_aspect_ratio)
-                    picture = upright.picture(frame, None, scaler)
+                    orientation = orientation or Orientation.from_frame(frame, stream.sample_aspect_ratio)
+                    picture = orientation.render(frame, None, scaler)
                     if not self._record(picture, time_s):
                         return
                     self.preview = picture
         self.error = f"{self.camera.name} has stopped giving pictures."
 
-    def _packets(self, container: InputContainer) -> Iterator[av.Packet]:
+    def _poll_packets(self, container: InputContainer) -> Iterator[av.Packet]:
         while not self._closing.wait(_POLL_S):
             with suppress(av.BlockingIOError):  # how macOS says that the next picture is not there yet
                 yield from container.demux(video=0)

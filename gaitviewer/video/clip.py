@@ -1,4 +1,4 @@
-"""What the rest of the app knows about footage."""
+"""The interface that every kind of clip has."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -24,10 +24,10 @@ class Clip(ABC):
 
     @abstractmethod
     def frame(self, index: int, size: Size | None = None) -> Pixels:
-        """One picture, scaled to `size` if given."""
+        """Return one picture, scaled to `size` if given."""
 
     def frames(self, first: int = 0, last: int | None = None, size: Size | None = None) -> Iterator[Pixels]:
-        """Pictures `first` to `last` inclusive, as fast as they decode."""
+        """Yield pictures `first` to `last` inclusive, as fast as they decode."""
         stop = len(self) if last is None else min(last + 1, len(self))
         return (self.frame(index, size) for index in range(max(first, 0), stop))
 

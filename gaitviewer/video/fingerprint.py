@@ -11,8 +11,8 @@ _BLOCK_BYTES = 4096
 _BLOCKS = 4096  # 16 MB in all: a short clip is read whole, and a long one is named as quickly
 
 
-def fingerprint(files: Sequence[Path]) -> str:
-    """A hash of each file's length and of blocks spread evenly through it."""
+def compute_fingerprint(files: Sequence[Path]) -> str:
+    """Return a hash of each file's length and of blocks spread evenly through it."""
     digest = hashlib.sha256()
     blocks = max(_BLOCKS // len(files), 3)
     for path in files:

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.video.clip import Clip, Size
-from gaitviewer.video.fingerprint import fingerprint
+from gaitviewer.video.fingerprint import compute_fingerprint
 from gaitviewer.video.limits import check_length, check_size
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".pbm", ".webp")
@@ -38,12 +38,12 @@ class _Listing:
 
 class FolderClip(Clip):
     def __init__(self, path: Path) -> None:
-        files = frame_files(path)
+        files = list_frame_files(path)
         check_length(path, len(files))
-        self._listing = _remembered_listing(path, tuple((file, file.stat().st_mtime_ns) for file in files))
+        self._listing = _build_listing(path, tuple((file, file.stat().st_mtime_ns) for file in files))
         self.path, self.size, self.fingerprint = path, self._listing.size, self._listing.fingerprint
         self.is_silhouette, self.notes = self._listing.is_silhouette, self._listing.notes
-        self.times_s = _frame_counts(self._listing.files) / FOLDER_FPS
+        self.times_s = _number_frames(self._listing.files) / FOLDER_FPS
         self.keyframes = np.arange(len(self.times_s))
 
     def frame(self, index: int, size: Size | None = None) -> Pixels:
@@ -51,17 +51,17 @@ class FolderClip(Clip):
             raise IndexError(f"frame {index} of {len(self)}")
         file = self._listing.files[index]
         if not self.is_silhouette:
-            return _scaled(read_picture(file), size or self.size)
-        grey = _brightest(read_picture(file))
+            return _resize(read_picture(file), size or self.size)
+        grey = _take_brightest_channel(read_picture(file))
         mask = (grey > grey.max() // 2) != self._listing.is_inverted
-        return cv2.cvtColor(_scaled(mask * np.uint8(255), size or self.size), cv2.COLOR_GRAY2RGB)
+        return cv2.cvtColor(_resize(mask * np.uint8(255), size or self.size), cv2.COLOR_GRAY2RGB)
 
     def close(self) -> None:
         """No file stays open."""
 
 
-def frame_files(folder: Path) -> list[Path]:
-    """The folder's frames in natural order, without pictures named unlike most, such as a thumbnail."""
+def list_frame_files(folder: Path) -> list[Path]:
+    """Return the folder's frames in natural order, without pictures named unlike most, such as a thumbnail."""
     files = [f for f in folder.iterdir() if f.suffix.lower() in PICTURE_SUFFIXES and f.name[0] != "." and f.is_file()]
     patterns = [re.sub(r"\d+", "0", file.name.lower()) for file in files]
     for usual, count in Counter(patterns).most_common(1):
@@ -71,7 +71,7 @@ def frame_files(folder: Path) -> list[Path]:
 
 
 def read_picture(path: Path) -> Pixels:
-    """A picture file, upright, as RGB."""
+    """Return a picture file, upright, as RGB."""
     try:
         if not path.stat().st_size:  # pipes and devices too, on which reading would wait for ever
             raise ValueError("the file is empty")
@@ -92,8 +92,8 @@ def read_picture(path: Path) -> Pixels:
 
 
 @lru_cache(maxsize=8)
-def _remembered_listing(folder: Path, dated: tuple[tuple[Path, int], ...]) -> _Listing:
-    sizes = {file: _stored_size(file) for file, _ in dated}
+def _build_listing(folder: Path, dated: tuple[tuple[Path, int], ...]) -> _Listing:
+    sizes = {file: _read_size(file) for file, _ in dated}
     usual = Counter(filter(None, sizes.values())).most_common(1)
     if not usual:
         raise GaitviewerError(f"{folder}: The folder holds no frames (PNG, JPEG, BMP or TIFF pictures).")
@@ -106,14 +106,14 @@ def _remembered_listing(folder: Path, dated: tuple[tuple[Path, int], ...]) -> _L
     notes = (f"Left out as damaged or of another size: {len(odd)} of the pictures, from {odd[0]} on.",) if odd else ()
     two_levelled, white = [], []
     for number in np.unique(np.linspace(0, len(files) - 1, _SAMPLED).round().astype(int)):
-        grey = _brightest(read_picture(files[number]))
+        grey = _take_brightest_channel(read_picture(files[number]))
         two_levelled.append(_is_two_levelled(grey))
         white.append(np.mean(grey > grey.max() // 2))
     size = grey.shape[1], grey.shape[0]
-    return _Listing(files, size, fingerprint(files), all(two_levelled), bool(min(white) > 0.6), notes)
+    return _Listing(files, size, compute_fingerprint(files), all(two_levelled), bool(min(white) > 0.6), notes)
 
 
-def _stored_size(file: Path) -> Size | None:
+def _read_size(file: Path) -> Size | None:
     try:
         with Image.open(file) as image:
             return image.size
@@ -121,8 +121,8 @@ def _stored_size(file: Path) -> Size | None:
         return None
 
 
-def _brightest(picture: Pixels) -> Pixels:
-    """One channel in which a mask of any colour shows."""
+def _take_brightest_channel(picture: Pixels) -> Pixels:
+    """Return one channel in which a mask of any colour shows."""
     return np.maximum(np.maximum(picture[..., 0], picture[..., 1]), picture[..., 2])
 
 
@@ -133,12 +133,12 @@ def _is_two_levelled(grey: Pixels) -> bool:
     return bool(between <= _MOST_GREY * min(dark, bright) and between <= 0.05 * grey.size)
 
 
-def _scaled(picture: Pixels, size: Size) -> Pixels:
+def _resize(picture: Pixels, size: Size) -> Pixels:
     return picture if picture.shape[1::-1] == size else cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
-def _frame_counts(files: tuple[Path, ...]) -> Floats:
-    """Frames since the first, where files numbered one by one show that some are missing."""
+def _number_frames(files: tuple[Path, ...]) -> Floats:
+    """Return each file's frames since the first, with gaps where files numbered one by one are missing."""
     numbers = np.array([float(("0", *re.findall(r"\d+", file.stem))[-1]) for file in files])
     steps = np.diff(numbers)
     if np.median(steps) == 1 and steps.min() == 1 and steps.max() <= _LONGEST_GAP + 1:

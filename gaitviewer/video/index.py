@@ -18,9 +18,9 @@ from av.video.stream import VideoStream
 
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.video.fingerprint import fingerprint
+from gaitviewer.video.fingerprint import compute_fingerprint
 from gaitviewer.video.limits import MAX_FPS, MAX_FRAMES, MAX_SIDE_PX, MIN_FPS, check_length, check_size
-from gaitviewer.video.orientation import Upright
+from gaitviewer.video.orientation import Orientation
 
 _USUAL_FPS = 25.0  # of a stream that states no rate at all
 _PROBED_FRAMES = 12  # enough to see whether each frame takes one packet or two
@@ -28,7 +28,7 @@ _TRANSPORT_CELL_BYTES = (188, 192, 204)
 _MISSING_S = 0.5  # a file that ends this long before its header says is cut short
 
 
-class _Listed(NamedTuple):
+class _PacketInfo(NamedTuple):
     pts: int | None
     stamp: int | None
     is_key: bool
@@ -38,16 +38,16 @@ class _Listed(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class VideoIndex:
-    """Packets are numbered in the file's order, frames in the order of showing."""
+    """A file's packets, numbered in its own order, and its frames, numbered in the order of showing."""
 
     fingerprint: str
-    upright: Upright
+    orientation: Orientation
     is_interlaced: bool
     times_s: Floats  # for each frame
     frame_of_packet: Ints  # -1 where a packet shows nothing
     key_packets: Ints  # where decoding can start
     key_frames: Ints  # the first frame that each of those gives, rising
-    stamps: tuple[int | None, ...]  # each packet's `stamp`
+    stamps: tuple[int | None, ...]  # each packet's `get_stamp`
     packet_of_stamp: dict[int | None, int]  # empty if stamps do not tell the packets apart
     notes: tuple[str, ...]
     filmed_fps: float | None  # where the camera wrote it down
@@ -66,19 +66,19 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     return container, streams[0]
 
 
-def stamp(container: InputContainer, packet: av.Packet) -> int | None:
-    """What a packet is known by after a seek. AVI stores only the order of decoding."""
+def get_stamp(container: InputContainer, packet: av.Packet) -> int | None:
+    """Return the timestamp that a packet is known by after a seek. AVI stores only the order of decoding."""
     return packet.dts if container.format.name == "avi" else packet.pts
 
 
-def packets(container: InputContainer, *streams: VideoStream) -> Iterator[av.Packet]:
-    """From the present position to the end, or to where the file is too damaged to go on."""
+def read_packets(container: InputContainer, *streams: VideoStream) -> Iterator[av.Packet]:
+    """Yield packets from the present position to the end, or to where the file is too damaged to go on."""
     with suppress(av.FFmpegError, IndexError):  # PyAV raises the second when a stream appears in mid-file
         yield from (packet for packet in container.demux(*streams) if packet.size)
 
 
-def decoded(stream: VideoStream, numbered: Iterable[tuple[int, av.Packet]]) -> Iterator[av.VideoFrame]:
-    """Frames in the order of showing, each with its packet's number as `pts`. Damaged packets give none."""
+def decode_packets(stream: VideoStream, numbered: Iterable[tuple[int, av.Packet]]) -> Iterator[av.VideoFrame]:
+    """Yield frames in the order of showing, each with its packet's number as `pts`. Damaged packets give none."""
     for number, packet in chain(numbered, [(0, None)]):
         if packet is not None:
             packet.pts = packet.dts = number
@@ -89,28 +89,31 @@ def decoded(stream: VideoStream, numbered: Iterable[tuple[int, av.Packet]]) -> I
         yield from (frame for frame in frames if frame.pts is not None)
 
 
-def index_of(path: Path) -> VideoIndex:
+def read_index(path: Path) -> VideoIndex:
+    """Return a file's index, which is built again only if the file has changed."""
     status = path.stat()
-    return _remembered_index(path.absolute(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return _build_index(path.absolute(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 @lru_cache(maxsize=8)
-def _remembered_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
+def _build_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
     container, stream = open_video(path)
     with container:
         if stream.width and stream.height:
             check_size(path, (stream.width, stream.height))
         listed = [
-            _Listed(packet.pts, stamp(container, packet), packet.is_keyframe, not packet.is_discard, packet.is_corrupt)
-            for packet in islice(packets(container, stream), MAX_FRAMES + 1)
+            _PacketInfo(
+                packet.pts, get_stamp(container, packet), packet.is_keyframe, not packet.is_discard, packet.is_corrupt
+            )
+            for packet in islice(read_packets(container, stream), MAX_FRAMES + 1)
         ]
         check_length(path, len(listed))
         is_cut = bool(listed) and (listed[-1].is_partial or _ends_in_mid_packet(path, container))
         if is_cut:
             listed.pop()  # it would decode to half a picture
         first, has_a_packet_a_frame = _probe(path)
-        upright = Upright.of(first, stream.sample_aspect_ratio)
-        check_size(path, upright.size)
+        orientation = Orientation.from_frame(first, stream.sample_aspect_ratio)
+        check_size(path, orientation.size)
         pts = [packet.pts for packet in listed]
         order_is_stored = container.format.name != "avi" or not stream.codec_context.has_b_frames
         if order_is_stored and has_a_packet_a_frame and None not in pts and _never_restarts(listed):
@@ -120,9 +123,9 @@ def _remembered_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
             shown = _order_by_decoding(path, len(listed))
         if len(shown) < 2:
             raise GaitviewerError(f"{path}: The file holds a single still picture, not a video.")
-        times_s = _times_s([listed[number].stamp for number in shown], stream)
+        times_s = _compute_times_s([listed[number].stamp for number in shown], stream)
         check_length(path, len(shown), times_s[-1])
-        filmed_fps = _filmed_fps(container)
+        filmed_fps = _read_filmed_fps(container)
         is_cut = is_cut or _is_shorter_than_stated(path, container, stream, len(listed), times_s)
     frame_of_packet = np.full(len(listed), -1)
     frame_of_packet[shown] = np.arange(len(shown))
@@ -130,8 +133,8 @@ def _remembered_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
     stamps = tuple(packet.stamp for packet in listed)
     distinct = None not in stamps and len(set(stamps)) == len(stamps)
     return VideoIndex(
-        fingerprint([path]),
-        upright,
+        compute_fingerprint([path]),
+        orientation,
         bool(first.interlaced_frame),
         times_s,
         frame_of_packet,
@@ -144,17 +147,17 @@ def _remembered_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
     )
 
 
-def _never_restarts(listed: list[_Listed]) -> bool:
-    """False for recordings joined end to end, whose clocks start again."""
+def _never_restarts(listed: list[_PacketInfo]) -> bool:
+    """Return False for recordings joined end to end, whose clocks start again."""
     keys = [packet.pts or 0 for packet in listed if packet.is_key]
     return keys == sorted(keys) and len({packet.pts for packet in listed}) == len(listed)
 
 
 def _probe(path: Path) -> tuple[av.VideoFrame, bool]:
-    """The first frame, and False if the fields of a frame come in packets of their own, as from camcorders."""
+    """Return the first frame, and False if the fields of a frame come in packets of their own, as from camcorders."""
     container, stream = open_video(path)
     with container:
-        frames = decoded(stream, enumerate(packets(container, stream)))
+        frames = decode_packets(stream, enumerate(read_packets(container, stream)))
         first = next(frames, None)
         if first is None:
             raise GaitviewerError(f"{path}: No picture in the file can be decoded; it is damaged or empty.")
@@ -169,11 +172,11 @@ def _order_by_decoding(path: Path, count: int) -> list[int]:
     with container:
         stream.thread_type = "AUTO"
         stream.codec_context.options |= {"skip_loop_filter": "all", "skip_idct": "all"}  # no picture is looked at
-        frames = decoded(stream, enumerate(islice(packets(container, stream), count)))
+        frames = decode_packets(stream, enumerate(islice(read_packets(container, stream), count)))
         return list(dict.fromkeys(frame.pts or 0 for frame in frames))
 
 
-def _times_s(stamps: list[int | None], stream: VideoStream) -> Floats:
+def _compute_times_s(stamps: list[int | None], stream: VideoStream) -> Floats:
     if None not in stamps and len(set(stamps)) == len(stamps) and stream.time_base:
         ticks = np.sort(np.array(stamps, float))
         times_s = (ticks - ticks[0]) * stream.time_base.numerator / stream.time_base.denominator
@@ -183,7 +186,7 @@ def _times_s(stamps: list[int | None], stream: VideoStream) -> Floats:
     return times_s
 
 
-def _filmed_fps(container: InputContainer) -> float | None:
+def _read_filmed_fps(container: InputContainer) -> float | None:
     with suppress(KeyError, ValueError):
         if MIN_FPS <= (fps := float(container.metadata["com.android.capture.fps"])) <= MAX_FPS:
             return fps
@@ -191,7 +194,7 @@ def _filmed_fps(container: InputContainer) -> float | None:
 
 
 def _ends_in_mid_packet(path: Path, container: InputContainer) -> bool:
-    """A transport stream states no length, but is made of whole cells."""
+    """Return whether a transport stream, which states no length, ends within one of its cells."""
     return container.format.name == "mpegts" and all(path.stat().st_size % cell for cell in _TRANSPORT_CELL_BYTES)
 
 
@@ -206,12 +209,14 @@ def _is_shorter_than_stated(
     if stream.frames:
         return falls_short(times_s[-1], times_s[-1] * stream.frames / found)
     stated_s = (container.duration or 0) / av.time_base
-    return falls_short(times_s[-1], stated_s) and falls_short(_longest_stream_s(path), stated_s)
+    return falls_short(times_s[-1], stated_s) and falls_short(_measure_longest_stream_s(path), stated_s)
 
 
-def _longest_stream_s(path: Path) -> float:
-    """The whole file's stated length is that of its sound where the sound runs on."""
+def _measure_longest_stream_s(path: Path) -> float:
+    """Return the length of the longest stream, which is what a file states where its sound runs on."""
     container, _ = open_video(path)
     with container:
-        ends_s = [float((p.pts + (p.duration or 0)) * p.time_base) for p in packets(container) if p.pts and p.time_base]
+        ends_s = [
+            float((p.pts + (p.duration or 0)) * p.time_base) for p in read_packets(container) if p.pts and p.time_base
+        ]
         return max(ends_s, default=0) - (container.start_time or 0) / av.time_base

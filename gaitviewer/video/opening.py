@@ -9,7 +9,7 @@ import numpy as np
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.video.clip import Clip
 from gaitviewer.video.file_clip import FileClip
-from gaitviewer.video.folder_clip import FOLDER_FPS, FolderClip, frame_files
+from gaitviewer.video.folder_clip import FOLDER_FPS, FolderClip, list_frame_files
 from gaitviewer.video.limits import MAX_FPS, MIN_FPS
 
 VIDEO_SUFFIXES = (
@@ -21,7 +21,7 @@ _LEAST_SLOW_MOTION_FPS, _LEAST_SLOWING = 100, 3
 
 
 def open_clip(path: str | PathLike[str], fps: float | None = None) -> Clip:
-    """A video file or a folder of frames. `fps` is the rate at which it was really filmed, if the file does not say."""
+    """Open a video file or a folder of frames. `fps` is the rate at which it was filmed, if the file does not say."""
     path = Path(path)
     if fps is not None and not MIN_FPS <= fps <= MAX_FPS:
         raise GaitviewerError(f"{path}: A frame rate of {fps:g} is not between {MIN_FPS} and {MAX_FPS} frames/s.")
@@ -39,28 +39,28 @@ def open_clip(path: str | PathLike[str], fps: float | None = None) -> Clip:
         fps = clip.filmed_fps
         clip.notes += (f"The file says that it is slow motion, so times are those of its true {fps:g} frames/s.",)
     if fps is not None:
-        clip.times_s = clip.times_s * frame_rate(clip) / fps
+        clip.times_s = clip.times_s * measure_frame_rate(clip) / fps
     elif path.is_dir():
         clip.notes += (f"A folder states no frame rate, so {FOLDER_FPS:g} frames/s is assumed.",)
     return clip
 
 
-def frame_rate(clip: Clip) -> float:
-    """The usual rate: dropped frames do not lower it, and rounded timestamps average out."""
+def measure_frame_rate(clip: Clip) -> float:
+    """Return the usual rate: dropped frames do not lower it, and rounded timestamps average out."""
     intervals_s = np.diff(clip.times_s)
     usual_s = np.quantile(intervals_s, 0.5, method="lower")
     return float(1 / intervals_s[np.abs(intervals_s - usual_s) < 0.4 * usual_s].mean())
 
 
 def is_clip(path: Path) -> bool:
-    """Whether something met while looking through a folder is footage, judged by names alone."""
+    """Return whether a path is a video or a folder of frames, judged by names alone."""
     if path.is_dir():
-        return len(frame_files(path)) > 1
+        return len(list_frame_files(path)) > 1
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".")
 
 
 def _is_slowed(clip: Clip, filmed_fps: float) -> bool:
-    return filmed_fps >= _LEAST_SLOWING * frame_rate(clip) and filmed_fps >= _LEAST_SLOW_MOTION_FPS
+    return filmed_fps >= _LEAST_SLOWING * measure_frame_rate(clip) and filmed_fps >= _LEAST_SLOW_MOTION_FPS
 
 
 def _open(path: Path) -> Clip:

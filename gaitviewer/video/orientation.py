@@ -17,8 +17,8 @@ _BYTE_PLANES = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p")  # nearly all foot
 
 
 @dataclass(frozen=True)
-class Upright:
-    """Every quarter turn and mirroring is a transposition followed by flips."""
+class Orientation:
+    """A quarter turn or mirroring, as a transposition followed by flips."""
 
     size: Size  # as shown, in square pixels
     transposed: bool
@@ -26,7 +26,7 @@ class Upright:
     flip_y: bool
 
     @classmethod
-    def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> Self:
+    def from_frame(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> Self:
         width, height = round(frame.width * (pixel_aspect or 1)), frame.height
         matrix = frame.side_data.get("DISPLAYMATRIX")
         # A stored (x, y) is shown at (a x + c y, b x + d y).
@@ -35,11 +35,11 @@ class Upright:
             return cls((height, width), True, c < 0, b < 0)
         return cls((width, height), False, a < 0, d < 0)
 
-    def picture(self, frame: av.VideoFrame, size: Size | None, scaler: VideoReformatter) -> Pixels:
-        """RGB, scaled before it is converted. A scaler that is used again keeps its tables."""
+    def render(self, frame: av.VideoFrame, size: Size | None, scaler: VideoReformatter) -> Pixels:
+        """Return a frame as RGB, scaled before it is converted. A scaler that is used again keeps its tables."""
         width, height = (size or self.size)[:: -1 if self.transposed else 1]
         if width < frame.width and frame.format.name in _BYTE_PLANES:
-            frame = _shrunk(frame, (width, height))
+            frame = _shrink(frame, (width, height))
         method = "AREA" if width < frame.width else "BILINEAR"
         picture: Pixels = scaler.reformat(frame, width, height, "rgb24", interpolation=method, threads=1).to_ndarray()
         if self.transposed:
@@ -49,17 +49,17 @@ class Upright:
         return np.ascontiguousarray(picture)
 
 
-def _shrunk(frame: av.VideoFrame, size: Size) -> av.VideoFrame:
-    """Halving each plane in OpenCV takes less than half the time of FFmpeg's scaler."""
+def _shrink(frame: av.VideoFrame, size: Size) -> av.VideoFrame:
+    """Return a smaller frame. Halving each plane in OpenCV takes less than half the time of FFmpeg's scaler."""
     small = av.VideoFrame(*size, frame.format.name.replace("420", "422"))  # keeps more of the colour's detail
     small.colorspace, small.color_range = frame.colorspace, frame.color_range
     for source, target in zip(frame.planes, small.planes, strict=True):
-        values = _values(source)
+        values = _view_plane(source)
         while values.shape[1] > 2 * target.width and values.shape[0] > 2 * target.height:
             values = cv2.resize(values, (values.shape[1] // 2, values.shape[0] // 2))
-        cv2.resize(values, (target.width, target.height), _values(target))
+        cv2.resize(values, (target.width, target.height), _view_plane(target))
     return small
 
 
-def _values(plane: VideoPlane) -> Pixels:
+def _view_plane(plane: VideoPlane) -> Pixels:
     return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]

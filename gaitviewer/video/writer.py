@@ -17,7 +17,7 @@ _BT709 = 1  # FFmpeg's number for the colours of HD video
 
 
 class VideoWriter:
-    """H.264. A lower `crf` is a better picture, and `preset` is x264's trade of time for size.
+    """Writes H.264. A lower `crf` is a better picture, and `preset` is x264's trade of time for size.
 
     A `live` file is written second by second, so that it can be read whenever the writing stops.
     """
@@ -77,7 +77,7 @@ class VideoWriter:
 def write_video(
     path: Path, pictures: Iterable[Pixels], times_s: Iterable[float], crf: int = 20, preset: str = "veryfast"
 ) -> None:
-    """RGB pictures of one size, each shown at its time. A failure to write raises OSError."""
+    """Write RGB pictures of one size, each shown at its time. A failure to write raises OSError."""
     times = np.fromiter(times_s, float)
     fps = 1 / float(np.median(np.diff(times))) if len(times) > 1 else 30
     remaining = iter(pictures)

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaitviewer.common.smoothing import fit_local_line
-from gaitviewer.silhouette.camera import camera_path, on_tripod
-from gaitviewer.silhouette.sighting import Sighting
-from gaitviewer.silhouette.steps import rhythm
+from gaitviewer.detection.camera_motion import estimate_camera_path, is_static
+from gaitviewer.detection.tracks import Detection
+from gaitviewer.detection.transforms import measure_magnification, resample, transform_points
+from gaitviewer.silhouette.step_phase import estimate_rhythm
 from gaitviewer.silhouette.walk import Walk
-from gaitviewer.silhouette.warping import magnification, moved, resample
 
 TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 255, (60, 120, 3), np.uint8), (720, 360))
 
@@ -23,8 +23,8 @@ def test_resampling_keeps_a_spot_where_the_transform_puts_it(scale, x, y):
     to_source = np.array([[scale, 0, x], [0, scale, y], [0, 0, 1]])
     moments = cv2.moments(resample(picture, to_source, (160, 160)))
     centre = np.array([[moments["m10"], moments["m01"]]]) / moments["m00"] + 0.5
-    assert moved(centre, to_source)[0] == pytest.approx((50, 60), abs=0.25)
-    assert magnification(centre[0], to_source) == pytest.approx(scale)
+    assert transform_points(centre, to_source)[0] == pytest.approx((50, 60), abs=0.25)
+    assert measure_magnification(centre[0], to_source) == pytest.approx(scale)
 
 
 @given(st.floats(-200, 200), st.floats(-200, 200), st.integers(0, 59))
@@ -41,10 +41,10 @@ def test_a_section_survives_being_stored(plain):
     assert np.array_equal(part.pictures[19], whole.pictures[29])
 
 
-def test_a_sighting_measures_the_trunk_and_not_an_arm():
+def test_a_detection_measures_the_trunk_and_not_an_arm():
     mask = np.zeros((140, 100), np.uint8)
     mask[20:120, 30:50], mask[50:54, 50:90] = 255, 255
-    seen = Sighting.of(0, mask, (100, 200), 2)
+    seen = Detection.from_mask(0, mask, (100, 200), 2)
     assert (seen.top, seen.bottom, seen.area) == (240, 440, 4 * (2000 + 160))
     assert seen.x == pytest.approx(180, abs=2)
 
@@ -65,7 +65,7 @@ def test_the_phase_follows_a_quickening_pace_even_with_a_limp(limp):
     times_s = np.arange(600) / 30
     steps = 1.6 * times_s + 0.015 * times_s**2
     spread = 0.08 + 0.04 * np.cos(2 * np.pi * steps) + limp * np.cos(np.pi * steps)
-    phase = rhythm(times_s, spread, np.ones(600), None).phase
+    phase = estimate_rhythm(times_s, spread, np.ones(600), None).phase
     assert np.abs(phase - steps - round(phase[300] - steps[300]))[15:-15].max() < 0.08
 
 
@@ -73,7 +73,7 @@ def test_a_pan_is_measured_to_a_fraction_of_a_pixel_and_a_tripod_is_recognised()
     views = [np.array([[1, 0, 20 + 4.3 * i], [0, 1, 50 + 3 * np.sin(i)], [0, 0, 1]]) for i in range(30)]
     pictures = [resample(TEXTURE, view, (320, 180)) for view in views]
     centre = np.array([[160.0, 90.0]])
-    for found, view in zip(camera_path(pictures), views, strict=True):
-        assert moved(centre, views[0] @ found) == pytest.approx(moved(centre, view), abs=0.4)
-    assert not on_tripod(pictures)
-    assert on_tripod([cv2.rectangle(pictures[0].copy(), (9 * i, 30, 50, 130), (0, 0, 0), -1) for i in range(30)])
+    for found, view in zip(estimate_camera_path(pictures), views, strict=True):
+        assert transform_points(centre, views[0] @ found) == pytest.approx(transform_points(centre, view), abs=0.4)
+    assert not is_static(pictures)
+    assert is_static([cv2.rectangle(pictures[0].copy(), (9 * i, 30, 50, 130), (0, 0, 0), -1) for i in range(30)])

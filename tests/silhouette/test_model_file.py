@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from gaitviewer.errors import CancelledError, GaitviewerError
-from gaitviewer.silhouette.model_file import download_model, install_model, model_path, network_installed
+from gaitviewer.silhouette.model_file import download_model, model_path, network_installed
+from gaitviewer.silhouette.network import install_model
 
 BODY = bytes(range(256)) * 1000
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gaitviewer.corrections.entries import MarkedWalk
+from gaitviewer.detection import frame_store
 from gaitviewer.errors import CancelledError
-from gaitviewer.silhouette import footage
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
@@ -87,7 +87,7 @@ def test_a_walk_lasts_from_entering_to_leaving_and_empty_frames_are_mostly_skipp
 
 def test_a_clip_that_does_not_fit_in_memory_gives_the_same_walk(plain, monkeypatch):
     scene, whole = plain
-    monkeypatch.setattr(footage, "_MEMORY_BYTES", 3 * footage.WORKING_AREA * 32)
+    monkeypatch.setattr(frame_store, "_MEMORY_BYTES", 3 * frame_store.WORKING_AREA * 32)
     (walk,) = scene.find().walks
     assert len(walk) == len(whole)
     assert scene.overlap(walk) > 0.92

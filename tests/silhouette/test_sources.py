@@ -25,17 +25,17 @@ def silhouettes(drawn, walker, spoil=lambda mask: mask, **options):
 
 
 def test_a_treadmill_without_the_network_gets_the_cause_and_the_remedy(treadmill):
-    finding = treadmill.find("auto")
-    assert not finding.walks
-    assert "treadmill" in finding.notes[0]
-    assert "gaitviewer model" in finding.notes[1]
-    assert finding.network_would_help
+    result = treadmill.find("auto")
+    assert not result.walks
+    assert "treadmill" in result.notes[0]
+    assert "gaitviewer model" in result.notes[1]
+    assert result.network_would_help
 
 
 def test_auto_takes_the_network_for_a_treadmill(treadmill, network):
-    finding = treadmill.find("auto")
-    (walk,), truth = finding.walks, treadmill.footage.truth
-    assert (finding.source, finding.notes, walk.direction, len(walk)) == ("network", (), "left", 50)
+    result = treadmill.find("auto")
+    (walk,), truth = result.walks, treadmill.footage.truth
+    assert (result.source, result.notes, walk.direction, len(walk)) == ("network", (), "left", 50)
     assert treadmill.overlap(walk) > 0.8
     assert np.ptp(walk.step_phase) == pytest.approx(2 * np.ptp(truth.phase), rel=0.04)
     knees = walk.to_picture(walk.landmarks[:, [LANDMARKS.index("left_knee"), LANDMARKS.index("right_knee")], :2])
@@ -70,10 +70,10 @@ def test_asking_for_a_network_that_is_not_there_says_how_to_get_it(plain):
 def test_coming_at_the_camera_gives_no_walk_and_says_how_to_film(shoot, drawn, network):
     walker = Walker(view_deg=90, middle=(0, 1))
     scene = shoot(walker, seconds=2)
-    findings = scene.find("background"), scene.find("auto"), silhouettes(drawn, walker)[1]
-    assert not any(finding.walks for finding in findings)
-    assert all("from the side" in finding.notes[0] for finding in findings)
-    assert all("towards or away" in finding.notes[0] for finding in findings[1:])
+    results = scene.find("background"), scene.find("auto"), silhouettes(drawn, walker)[1]
+    assert not any(result.walks for result in results)
+    assert all("from the side" in result.notes[0] for result in results)
+    assert all("towards or away" in result.notes[0] for result in results[1:])
 
 
 def test_walking_from_the_camera_to_the_start_does_not_cost_the_walk_that_follows(drawn):
@@ -87,15 +87,15 @@ def test_walking_from_the_camera_to_the_start_does_not_cost_the_walk_that_follow
 def test_a_camera_that_moves_forwards_is_named_as_the_cause(drawn):
     hall = cv2.resize(np.random.default_rng(0).integers(0, 255, (90, 160, 3), np.uint8), (640, 360))
     closer = (cv2.getRotationMatrix2D((320, 180), 0, 1.02**index) for index in range(50))
-    finding = find_walks(drawn(cv2.warpAffine(hall, zoom, (640, 360)) for zoom in closer))
-    assert "camera moves forwards" in finding.notes[0]
-    assert not finding.network_would_help
+    result = find_walks(drawn(cv2.warpAffine(hall, zoom, (640, 360)) for zoom in closer))
+    assert "camera moves forwards" in result.notes[0]
+    assert not result.network_would_help
 
 
 @pytest.mark.parametrize("direction", ["left", "right"])
 def test_centred_silhouettes_are_a_walk_on_the_spot(drawn, direction):
-    truth, finding = silhouettes(drawn, Walker(direction=direction, treadmill=True))
-    (walk,) = finding.walks
+    truth, result = silhouettes(drawn, Walker(direction=direction, treadmill=True))
+    (walk,) = result.walks
     assert (walk.source, walk.direction, walk.pictures, len(walk)) == ("given", direction, None, 60)
     assert np.ptp(walk.step_phase) == pytest.approx(2 * np.ptp(truth.phase), rel=0.04)
 
@@ -105,20 +105,20 @@ def test_silhouettes_in_pieces_are_one_person(drawn):
         mask[58:62], mask[85:97] = 0, 0
         return mask
 
-    truth, finding = silhouettes(drawn, Walker(), broken)
-    (walk,) = finding.walks
+    truth, result = silhouettes(drawn, Walker(), broken)
+    (walk,) = result.walks
     assert 96 * walk.scales == pytest.approx(truth.height_px, rel=0.04)
 
 
 def test_someone_who_stands_gives_no_walk(drawn):
-    _, finding = silhouettes(drawn, Walker(stands_s=((-9, 99),)))
-    assert not finding.walks
-    assert "no steps" in finding.notes[0]
+    _, result = silhouettes(drawn, Walker(stands_s=((-9, 99),)))
+    assert not result.walks
+    assert "no steps" in result.notes[0]
 
 
 def test_less_than_a_step_is_named_as_the_cause(drawn):
-    _, finding = silhouettes(drawn, Walker(start_s=1, end_s=1.45))
-    assert "less than one step" in finding.notes[0]
+    _, result = silhouettes(drawn, Walker(start_s=1, end_s=1.45))
+    assert "less than one step" in result.notes[0]
 
 
 @pytest.mark.parametrize("size", [(40, 90), (120, 50)], ids=["upright", "lying"])
@@ -133,7 +133,7 @@ def test_a_box_that_slides_past_is_nobody(plain, drawn, size):
     [(30, (90, 160), "nothing moves"), (4, (90, 160), "too short"), (1, (90, 160), "too short"), (30, (8, 9), "small")],
 )
 def test_blank_brief_and_tiny_clips_say_what_is_wrong(drawn, frames, shape, cause):
-    finding = find_walks(drawn([np.zeros((*shape, 3), np.uint8)] * frames), Settings())
-    assert not finding.walks
-    assert cause in finding.notes[0]
-    assert not finding.network_would_help
+    result = find_walks(drawn([np.zeros((*shape, 3), np.uint8)] * frames), Settings())
+    assert not result.walks
+    assert cause in result.notes[0]
+    assert not result.network_would_help

@@ -8,7 +8,7 @@ import pytest
 from scipy.ndimage import center_of_mass
 
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.video.opening import frame_rate, open_clip
+from gaitviewer.video.opening import measure_frame_rate, open_clip
 from tests.video.numbered import BLUE, RED, Recipe, colour_at, number_of, picture, plainly_decoded
 
 B_FRAMES = {"x264-params": "keyint=12:scenecut=0:bframes=3:b-adapt=0"}
@@ -64,7 +64,7 @@ def test_any_frame_is_the_one_that_plain_decoding_gives_at_its_own_time(kind, tm
         assert [number_of(frame) for frame in clip.frames(13, 15, (72, 48))] == [13, 14, 15]
         assert np.abs(colour_at(clip.frame(0), 0, 0) - RED).max() < 12
         if not recipe.ticks:
-            assert frame_rate(clip) == pytest.approx(recipe.fps, rel=0.005)
+            assert measure_frame_rate(clip) == pytest.approx(recipe.fps, rel=0.005)
 
 
 def test_4k(tmp_path):
@@ -220,7 +220,7 @@ def test_slow_motion_that_a_phone_has_marked_gets_its_true_rate(stored, tag, tol
         fps=stored, frames=5, tags={"com.android.capture.fps": tag}, layout={"movflags": "use_metadata_tags"}
     )
     with open_clip(recipe.write(tmp_path / "clip"), told) as clip:
-        assert frame_rate(clip) == pytest.approx(true)
+        assert measure_frame_rate(clip) == pytest.approx(true)
         assert bool(clip.notes) == (true not in (stored, told))
 
 

@@ -1,1 +1,1 @@
-"""The ways of getting silhouettes. Each gives the passes of a clip; `search.SOURCES` lists them."""
+"""The sources of masks. `settings.MASK_SOURCES` lists them."""

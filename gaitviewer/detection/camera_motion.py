@@ -1,4 +1,4 @@
-"""How a shaking or panning camera moved, from corners of the scene followed between frames."""
+"""The motion of a shaking or panning camera, from corners tracked between frames."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Array, Floats, Pixels
-from gaitviewer.silhouette.warping import from_opencv, moved
+from gaitviewer.detection.transforms import convert_from_opencv, transform_points
 
 _CORNERS = 140
 _FEWEST_CORNERS = 12
@@ -21,56 +21,56 @@ _CLEARLY_MORE = 1.4  # corners; on a bare wall, perspective gains a few by follo
 _NEW_KEY_AT = 0.12  # of the width
 
 
-def on_tripod(pictures: Sequence[Pixels]) -> bool:
-    """Whether the scene stays put, or is too bare to show that it does not."""
+def is_static(pictures: Sequence[Pixels]) -> bool:
+    """Return whether the scene stays put, or is too bare to show that it does not."""
     checked = np.unique(np.linspace(0, len(pictures) - 1, _TRIPOD_CHECKS + 1).astype(int))
-    first = _Key(pictures[0])
-    trials = (first.locate(_texture(pictures[index]), np.eye(3)) for index in checked[1:])
-    return not first.usable or all(found is not None and first.reach(found) < _STILL_PX for found, _ in trials)
+    first = _Keyframe(pictures[0])
+    trials = (first.register(_extract_texture(pictures[index]), np.eye(3)) for index in checked[1:])
+    return not first.usable or all(found is not None and first.measure_shift(found) < _STILL_PX for found, _ in trials)
 
 
-def camera_path(pictures: Sequence[Pixels]) -> Floats:
-    """For each picture, the 3×3 transform of its points into the first."""
+def estimate_camera_path(pictures: Sequence[Pixels]) -> Floats:
+    """Return for each picture the 3×3 transform of its points into the first."""
     path = np.tile(np.eye(3), (len(pictures), 1, 1))
-    key = _Key(pictures[0])
+    key = _Keyframe(pictures[0])
     key_path, latest, change = path[:1].repeat(3, axis=0)
     for index in range(1, len(pictures)):
-        found, support = key.locate(_texture(pictures[index]), change @ latest)
+        found, support = key.register(_extract_texture(pictures[index]), change @ latest)
         change = np.eye(3) if found is None else found @ np.linalg.inv(latest)
         latest = latest if found is None else found
         path[index] = key_path @ np.linalg.inv(latest)
-        if support < 0.4 or key.reach(latest) > _NEW_KEY_AT * key.width:
-            key, key_path, latest = _Key(pictures[index]), path[index], np.eye(3)
+        if support < 0.4 or key.measure_shift(latest) > _NEW_KEY_AT * key.width:
+            key, key_path, latest = _Keyframe(pictures[index]), path[index], np.eye(3)
     return path / path[:, 2:, 2:]
 
 
-def _texture(picture: Pixels) -> Pixels:
-    """Grey detail without the brightness, which exposure changes."""
+def _extract_texture(picture: Pixels) -> Pixels:
+    """Return grey detail without the brightness, which exposure changes."""
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     return cv2.addWeighted(grey, 2, cv2.blur(grey, (15, 15)), -2, 128)
 
 
-class _Key:
+class _Keyframe:
     """A frame against which later ones are measured, so that errors do not add up from frame to frame."""
 
     def __init__(self, picture: Pixels) -> None:
-        self.texture = _texture(picture)
+        self.texture = _extract_texture(picture)
         height, self.width = self.texture.shape
-        self.outline = np.array([[0.2, 0.2], [0.8, 0.2], [0.2, 0.8], [0.8, 0.8]]) * (self.width, height)
+        self.probes = np.array([[0.2, 0.2], [0.8, 0.2], [0.2, 0.8], [0.8, 0.8]]) * (self.width, height)
         spacing = (self.width * height / _CORNERS) ** 0.5 * 0.7
         strong = (cv2.cornerMinEigenVal(self.texture, 5) > _FAINTEST_CORNER).astype(np.uint8)
         corners = cv2.goodFeaturesToTrack(self.texture, _CORNERS, 1e-3, spacing, mask=strong, blockSize=5)
         self.corners = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
         self.usable = len(self.corners) >= _FEWEST_CORNERS
 
-    def reach(self, transform: Floats) -> float:
-        return float(np.linalg.norm(moved(self.outline, transform) - self.outline, axis=1).max())
+    def measure_shift(self, transform: Floats) -> float:
+        return float(np.linalg.norm(transform_points(self.probes, transform) - self.probes, axis=1).max())
 
-    def locate(self, texture: Pixels, guess: Floats) -> tuple[Floats | None, float]:
-        """The transform from this frame to another, and the share of the corners that bear it out."""
+    def register(self, texture: Pixels, guess: Floats) -> tuple[Floats | None, float]:
+        """Return the transform from this frame to another, and the share of the corners that are its inliers."""
         if not self.usable:
             return None, 0
-        expected = (moved(self.corners + 0.5, guess) - 0.5).astype(np.float32)
+        expected = (transform_points(self.corners + 0.5, guess) - 0.5).astype(np.float32)
         found, followed, _ = cv2.calcOpticalFlowPyrLK(
             self.texture,
             texture,
@@ -84,22 +84,24 @@ class _Key:
         before, after = self.corners[followed.ravel() == 1], found.reshape(-1, 2)[followed.ravel() == 1]
         if len(before) < _FEWEST_CORNERS:
             return None, 0
-        matrix, agreeing = _simplest_fit(before, after, self.reach(guess) > _PERSPECTIVE_FROM * self.width)
-        if matrix is None or agreeing.sum() < _FEWEST_CORNERS:
+        matrix, inliers = _fit_simplest_motion(
+            before, after, self.measure_shift(guess) > _PERSPECTIVE_FROM * self.width
+        )
+        if matrix is None or inliers.sum() < _FEWEST_CORNERS:
             return None, 0
-        left, right = np.quantile(before[agreeing.ravel() == 1, 0], [0.1, 0.9])
-        transform = from_opencv(np.vstack([matrix, [0, 0, 1]])[:3])
+        left, right = np.quantile(before[inliers.ravel() == 1, 0], [0.1, 0.9])
+        transform = convert_from_opencv(np.vstack([matrix, [0, 0, 1]])[:3])
         if right - left < _NARROWEST_SUPPORT * self.width or not 0.5 < np.linalg.det(transform) < 2:
             return None, 0
-        return transform, agreeing.sum() / len(self.corners)
+        return transform, inliers.sum() / len(self.corners)
 
 
-def _simplest_fit(before: Floats, after: Floats, far: bool) -> tuple[Array | None, Pixels]:
-    """A shift and a turn where that explains the corners as well as perspective does; and which corners agree."""
-    rigid, agreeing = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=_AGREEMENT_PX)
-    if rigid is not None and not far and agreeing.mean() * _CLEARLY_MORE > 1:
-        return rigid, agreeing
+def _fit_simplest_motion(before: Floats, after: Floats, far: bool) -> tuple[Array | None, Pixels]:
+    """Return a similarity, or a homography where that explains clearly more corners; and the inliers."""
+    rigid, inliers = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=_AGREEMENT_PX)
+    if rigid is not None and not far and inliers.mean() * _CLEARLY_MORE > 1:
+        return rigid, inliers
     perspective, more = cv2.findHomography(before, after, cv2.RANSAC, _AGREEMENT_PX, maxIters=200)
-    if rigid is None or (perspective is not None and (far or more.sum() > _CLEARLY_MORE * agreeing.sum())):
+    if rigid is None or (perspective is not None and (far or more.sum() > _CLEARLY_MORE * inliers.sum())):
         return perspective, more
-    return rigid, agreeing
+    return rigid, inliers

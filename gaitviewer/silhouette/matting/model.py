@@ -1,4 +1,4 @@
-"""A walker's exact outline, from crops of the picture and of the empty scene.
+"""A colour model that separates a walker from the background and from shadows.
 
 Each pixel is the scene, the scene in shadow, or the walker. Shadows and the walker both travel with the crop, so where
 each lies, the walker's colours at each height and the shadow's depth are learnt from the walk itself, by EM from a
@@ -14,9 +14,12 @@ import numpy as np
 from numba import njit
 
 from gaitviewer.common.arrays import Array, Floats, Pixels
-from gaitviewer.silhouette.lighting import light_change, relit
-from gaitviewer.silhouette.tidying import body_shaped
-from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDTH, GROUND_Y
+from gaitviewer.detection.illumination import measure_light_change
+from gaitviewer.silhouette.matting.alpha import estimate_alpha
+from gaitviewer.silhouette.matting.body_prior import build_body_prior
+from gaitviewer.silhouette.matting.morphology import clean_up_mask
+from gaitviewer.silhouette.matting.relighting import relight
+from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_WIDTH, GROUND_Y
 
 _ROUNDS = 3
 _WALL_ROWS = CROP_HEIGHT // 2  # from the top; a shadow there is not on the floor
@@ -34,13 +37,10 @@ _BRIGHTENING = 0.02  # for each grey level, against the chance of a wall shadow:
 _BEYOND_REACH = 0.002  # the chance of the walker below which a pixel is not looked at
 _SUREST = 5.0  # log odds; no single pixel outvotes its neighbours by more
 
-# Half-widths in body heights, from above the head to below the sole: where a body nearly always is, and can reach.
-_HEIGHTS = (1.07, 1.0, 0.95, 0.86, 0.8, 0.6, 0.48, 0.3, 0.1, 0.0, -0.04)
-_CORE = (0.0, 0.0, 0.035, 0.025, 0.05, 0.05, 0.05, 0.0, 0.0, 0.0, 0.0)
-_REACH = (0.0, 0.1, 0.13, 0.14, 0.18, 0.26, 0.26, 0.34, 0.38, 0.34, 0.0)
 
+class MattingInput(NamedTuple):
+    """One frame's crop beside the background."""
 
-class Crop(NamedTuple):
     picture: Pixels  # (CROP_HEIGHT, CROP_WIDTH, 3) YCrCb
     plate: Pixels  # the empty scene behind it, in the same light
     noise: Floats  # in grey levels; 0 outside the picture
@@ -48,83 +48,74 @@ class Crop(NamedTuple):
     faint: Floats  # the same as expected of a walker, whose edges show only if they differ enough
 
     @classmethod
-    def of(cls, picture: Pixels, plate: Pixels, noise: Floats) -> "Crop":
-        """From RGB."""
+    def from_rgb(cls, picture: Pixels, plate: Pixels, noise: Floats) -> "MattingInput":
+        """Relight the plate, and measure how gradually the picture departs from it."""
         picture = cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb)
-        plate = relit(picture, cv2.cvtColor(plate, cv2.COLOR_RGB2YCrCb), noise, _any_body())
-        size, abrupt = light_change(cv2.extractChannel(picture, 0), cv2.extractChannel(plate, 0))
-        return cls(picture, plate, noise, *_gradualness(size, abrupt))
+        plate = relight(picture, cv2.cvtColor(plate, cv2.COLOR_RGB2YCrCb), noise, build_body_prior())
+        size, abrupt = measure_light_change(cv2.extractChannel(picture, 0), cv2.extractChannel(plate, 0))
+        return cls(picture, plate, noise, *_measure_gradualness(size, abrupt))
 
 
-class _Model(NamedTuple):
+class _Parameters(NamedTuple):
     body: Floats  # (CROP_HEIGHT, CROP_WIDTH) the chance of the walker
     shaded: Floats  # the chance that what is not the walker is in shadow
     colours: Floats  # (_BANDS, luma, chroma, chroma) the walker's density
     depths: Floats  # (_BANDS, 2, _SHADE_BINS) the density of a hard and of a soft shadow's share of the light
 
 
-class Matte:
-    """What some frames of a walk teach about the walker and their shadow."""
+class MattingModel:
+    """The appearance of a walker and their shadow, learnt from some frames of the walk."""
 
-    def __init__(self, examples: Sequence[Crop]) -> None:
-        stacked = Crop(*(np.stack(part) for part in zip(*examples, strict=True)))
-        self._model = _first_model(grey=bool(np.ptp(stacked.picture[:, ::4, ::4, 1:]) < 8))
+    def __init__(self, examples: Sequence[MattingInput]) -> None:
+        stacked = MattingInput(*(np.stack(part) for part in zip(*examples, strict=True)))
+        self._parameters = _build_initial_parameters(grey=bool(np.ptp(stacked.picture[:, ::4, ::4, 1:]) < 8))
         for _ in range(_ROUNDS):
-            odds, shade = (np.stack(part) for part in zip(*map(self._judge, examples), strict=True))
-            self._model = _learn(stacked, odds, shade)
+            odds, shade = (np.stack(part) for part in zip(*map(self._classify, examples), strict=True))
+            self._parameters = _update_parameters(stacked, odds, shade)
 
-    def cut(self, crop: Crop) -> tuple[Pixels, float]:
-        """A frame's coverage, and the share of it that was a close call."""
-        odds, _ = self._judge(crop)
-        solid = body_shaped(odds, _any_body())
+    def segment(self, crop: MattingInput) -> tuple[Pixels, float]:
+        """Return a frame's mask, and the share of it that is uncertain."""
+        odds, _ = self._classify(crop)
+        solid = clean_up_mask(odds, build_body_prior())
         unsure = cv2.erode(cv2.inRange(odds, -2, 2), np.ones((2, 2), np.uint8))
-        doubt = cv2.countNonZero(unsure) / max(cv2.countNonZero(solid), 1)
+        uncertainty = cv2.countNonZero(unsure) / max(cv2.countNonZero(solid), 1)
         around = cv2.boxFilter(solid, -1, (3, 3), normalize=False)
-        return _coverage(crop.picture, crop.plate, solid, around, crop.noise), doubt
+        return estimate_alpha(crop.picture, crop.plate, solid, around, crop.noise), uncertainty
 
-    def _judge(self, crop: Crop) -> tuple[Array, Floats]:
-        """Log odds of the walker, and the chance of shadow otherwise."""
-        ratio, shade = _likelihoods(*crop, *self._model)
+    def _classify(self, crop: MattingInput) -> tuple[Array, Floats]:
+        """Return the log odds of the walker, and the chance of shadow otherwise."""
+        ratio, shade = _compute_likelihoods(*crop, *self._parameters)
         odds = cv2.log(ratio)
-        # In a clear scene a close call is more likely the walker; among wall shadows it is more likely a shadow.
-        leaning = max(0.3 - 6 * cv2.mean(self._model.shaded[:_WALL_ROWS])[0], -0.3)
+        # In a clear scene an uncertain pixel is more likely the walker; among wall shadows, a shadow.
+        leaning = max(0.3 - 6 * cv2.mean(self._parameters.shaded[:_WALL_ROWS])[0], -0.3)
         # Neighbours settle what a pixel's own colour leaves open; those above and below most, since bodies stand.
         return cv2.addWeighted(odds, 0.4, cv2.GaussianBlur(odds, (7, 11), sigmaX=1.2, sigmaY=2), 0.9, leaning), shade
 
 
-@cache
-def _any_body() -> Floats:
-    heights = (GROUND_Y - np.arange(CROP_HEIGHT) - 0.5) / BODY_PX
-    aside = np.abs(np.arange(CROP_WIDTH) + 0.5 - CENTRE_X) / BODY_PX
-    core, reach = (np.interp(heights, _HEIGHTS[::-1], widths[::-1])[:, None] for widths in (_CORE, _REACH))
-    chance = np.where(aside < core, 0.95, 0.35 * np.exp(-3 * (aside / (reach + 1e-6)) ** 2))
-    return cv2.GaussianBlur(chance.astype(np.float32), (0, 0), 1.5) + np.float32(5e-4)
-
-
-def _bin_volumes() -> Floats:
+def _compute_bin_volumes() -> Floats:
     widths = np.diff(_CHROMA_EDGES)
     return 256 / _LUMA_BINS * np.outer(widths, widths)
 
 
-def _first_model(grey: bool) -> _Model:
+def _build_initial_parameters(grey: bool) -> _Parameters:
     chroma = np.zeros(_CHROMA_BINS)
     chroma[_CHROMA_BIN[128]] = 1
     chroma = chroma if grey else np.full(_CHROMA_BINS, 1 / _CHROMA_BINS)
-    colours = np.tile(np.outer(chroma, chroma) / _LUMA_BINS / _bin_volumes(), (_BANDS, _LUMA_BINS, 1, 1))
+    colours = np.tile(np.outer(chroma, chroma) / _LUMA_BINS / _compute_bin_volumes(), (_BANDS, _LUMA_BINS, 1, 1))
     shaded = np.full((CROP_HEIGHT, CROP_WIDTH), 0.02, np.float32)
     shaded[round(GROUND_Y - 0.08 * BODY_PX) :] = 0.15
-    return _Model(_any_body(), shaded, colours.astype(np.float32), _usual_depths())
+    return _Parameters(build_body_prior(), shaded, colours.astype(np.float32), _build_depth_prior())
 
 
 @cache
-def _usual_depths() -> Floats:
+def _build_depth_prior() -> Floats:
     depths = np.interp((np.arange(_SHADE_BINS) + 0.5) / _SHADE_BINS, (0.25, 0.6, 1), (0.01, 1, 1.5))
     hard = np.where(np.arange(1, _BANDS + 1) * _BAND_PX > GROUND_Y - 0.08 * BODY_PX, 0.5, 0.05)  # sharp near the feet
     return (np.column_stack([hard, 1 - hard])[..., None] * depths / depths.mean()).astype(np.float32)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _gradualness(size: Array, abrupt: Array) -> tuple[Floats, Floats]:
+def _measure_gradualness(size: Array, abrupt: Array) -> tuple[Floats, Floats]:
     gradual, faint = np.empty(size.shape, np.float32), np.empty(size.shape, np.float32)
     for y in range(CROP_HEIGHT):
         for x in range(CROP_WIDTH):
@@ -136,7 +127,7 @@ def _gradualness(size: Array, abrupt: Array) -> tuple[Floats, Floats]:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _likelihoods(
+def _compute_likelihoods(
     picture: Pixels,
     plate: Pixels,
     noise: Floats,
@@ -147,6 +138,7 @@ def _likelihoods(
     colours: Floats,
     depths: Floats,
 ) -> tuple[Floats, Floats]:
+    """Return each pixel's odds of being the walker, and its chance of shadow otherwise."""
     ratio = np.full((CROP_HEIGHT, CROP_WIDTH), 0.2, np.float32)
     shade = np.zeros((CROP_HEIGHT, CROP_WIDTH), np.float32)
     brightening = _BRIGHTENING * shaded[:_WALL_ROWS].mean()
@@ -185,37 +177,38 @@ def _likelihoods(
     return ratio, shade
 
 
-def _learn(crops: Crop, odds: Floats, shade: Floats) -> _Model:
+def _update_parameters(crops: MattingInput, odds: Floats, shade: Floats) -> _Parameters:
+    """Return the parameters that suit these classifications: the M step."""
     inside = crops.noise > 0
     walker = inside / (1 + np.exp(-odds))
     rest = inside - walker
     shadow = rest * shade
-    trusted = walker * (odds > 0) * np.minimum(_any_body() * 10, 1)
-    colours, depths = _histograms(crops.picture, crops.plate, crops.gradual, trusted, shadow)
-    colours = _blurred(_blurred(colours, 0, 0.25), 1, 0.25)
-    colours = _blurred(_blurred(colours, 2, 0.08), 3, 0.08)
+    trusted = walker * (odds > 0) * np.minimum(build_body_prior() * 10, 1)
+    colours, depths = _count_histograms(crops.picture, crops.plate, crops.gradual, trusted, shadow)
+    colours = _blur_bins(_blur_bins(colours, 0, 0.25), 1, 0.25)
+    colours = _blur_bins(_blur_bins(colours, 2, 0.08), 3, 0.08)
     anywhere = colours.sum(axis=0) / (colours.sum() + 1e-6)
     any_luma = anywhere.sum(axis=0) / _LUMA_BINS
     colours = colours / (colours.sum(axis=(1, 2, 3), keepdims=True) + 20)
-    colours = (0.85 * colours + 0.08 * anywhere + 0.06 * any_luma + 0.01 / anywhere.size) / _bin_volumes()
-    depths = _blurred(_blurred(depths, 0, 0.25), 2, 0.15) + _USUAL_SHADOW_PX * _usual_depths()
+    colours = (0.85 * colours + 0.08 * anywhere + 0.06 * any_luma + 0.01 / anywhere.size) / _compute_bin_volumes()
+    depths = _blur_bins(_blur_bins(depths, 0, 0.25), 2, 0.15) + _USUAL_SHADOW_PX * _build_depth_prior()
     depths *= _SHADE_BINS / depths.sum(axis=(1, 2), keepdims=True)
     seen = cv2.GaussianBlur(walker.sum(axis=0) / (inside.sum(axis=0) + 1e-3), (0, 0), 1.5)
-    body = np.clip(0.7 * _any_body() + 0.3 * np.minimum(seen, 6 * _any_body()), 0, 0.95)
+    body = np.clip(0.7 * build_body_prior() + 0.3 * np.minimum(seen, 6 * build_body_prior()), 0, 0.95)
     shaded, others = (cv2.GaussianBlur(part.sum(axis=0), (0, 0), sigmaX=6, sigmaY=2) for part in (shadow, rest))
     shaded = np.clip(shaded / (others + 1), 0.005, 0.8)
-    return _Model(*(part.astype(np.float32) for part in (body, shaded, colours, depths)))
+    return _Parameters(*(part.astype(np.float32) for part in (body, shaded, colours, depths)))
 
 
-def _blurred(counts: Floats, axis: int, share: float) -> Floats:
-    """With this share of each bin given to either neighbour."""
+def _blur_bins(counts: Floats, axis: int, share: float) -> Floats:
+    """Return a histogram with this share of each bin given to either neighbour."""
     bins = np.arange(counts.shape[axis])
     before, after = (counts.take(bins + side, axis, mode="clip") for side in (-1, 1))
     return (1 - 2 * share) * counts + share * (before + after)
 
 
 @njit(cache=True, nogil=True)
-def _histograms(
+def _count_histograms(
     pictures: Pixels, plates: Pixels, gradual: Floats, walker: Floats, shadow: Floats
 ) -> tuple[Floats, Floats]:
     colours = np.zeros((_BANDS, _LUMA_BINS, _CHROMA_BINS, _CHROMA_BINS), np.float32)
@@ -230,36 +223,3 @@ def _histograms(
             depths[band, 0, depth] += shadow[i, y, x] * (1 - gradual[i, y, x])
             depths[band, 1, depth] += shadow[i, y, x] * gradual[i, y, x]
     return colours, depths
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _coverage(picture: Pixels, plate: Pixels, solid: Pixels, around: Pixels, noise: Floats) -> Pixels:
-    """A pixel on the outline is a mixture of the scene and the body beside it; its colour gives the proportion."""
-    mask = np.zeros((CROP_HEIGHT, CROP_WIDTH), np.uint8)
-    contrast = np.zeros(3)
-    for y in range(CROP_HEIGHT):
-        for x in range(CROP_WIDTH):
-            if around[y, x] == 0 or noise[y, x] == 0:
-                continue
-            if around[y, x] == 9:
-                mask[y, x] = 255
-                continue
-            contrast[:] = 0
-            total = 1e-9
-            for v in range(max(y - 2, 0), min(y + 3, CROP_HEIGHT)):
-                for u in range(max(x - 2, 0), min(x + 3, CROP_WIDTH)):
-                    if solid[v, u]:
-                        weight = 1.0 if around[v, u] == 9 else 0.03
-                        total += weight
-                        for channel in range(3):
-                            contrast[channel] += weight * picture[v, u, channel]
-            along, length = 0.0, 0.0
-            for channel in range(3):
-                difference = contrast[channel] / total - plate[y, x, channel]
-                along += difference * (float(picture[y, x, channel]) - float(plate[y, x, channel]))
-                length += difference**2
-            # With little contrast the colours say nothing, and the outline is merely smoothed.
-            vagueness = 10 * noise[y, x] ** 2
-            share = (along + vagueness * (around[y, x] / 9 + solid[y, x]) / 2) / (length + vagueness)
-            mask[y, x] = 255 * min(max(share, 0.0), 1.0 if solid[y, x] else 0.5)
-    return mask

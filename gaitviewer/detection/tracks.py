@@ -1,4 +1,4 @@
-"""One person in one frame: what every source of silhouettes produces."""
+"""Detections, each of one person in one frame, and the tracks that they form."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,8 +15,8 @@ _THINNEST_ROW = 0.025  # of the height; less in a row is a wisp of hair or of no
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Sighting:
-    """Positions are picture pixels."""
+class Detection:
+    """One person in one frame. Positions are picture pixels."""
 
     frame: int
     mask: Pixels  # coverage, 0 to 255, cut tight
@@ -27,13 +27,19 @@ class Sighting:
     bottom: float
     area: float
     landmarks: Floats | None = None  # (len(LANDMARKS), 3) x, y and visibility
-    doubt: float = 0.0  # the share of the mask that its source could not decide
+    uncertainty: float = 0.0  # the share of the mask that its source could not decide
 
     @classmethod
-    def of(
-        cls, frame: int, mask: Pixels, corner: Point, step: float, landmarks: Floats | None = None, doubt: float = 0.0
+    def from_mask(
+        cls,
+        frame: int,
+        mask: Pixels,
+        corner: Point,
+        step: float,
+        landmarks: Floats | None = None,
+        uncertainty: float = 0.0,
     ) -> Self | None:
-        """Measure a mask. None if it is empty."""
+        """Measure a mask, or return None if it is empty."""
         left, top, width, height = cv2.boundingRect(mask)
         mask = mask[top : top + height, left : left + width].copy()
         if height < 4:
@@ -43,7 +49,7 @@ class Sighting:
         if not area:
             return None
         places = corner[0] + step * x, corner[1] + step * top_px, corner[1] + step * bottom_px
-        return cls(frame, mask, corner, step, *places, area * step**2, landmarks, doubt)
+        return cls(frame, mask, corner, step, *places, area * step**2, landmarks, uncertainty)
 
     @property
     def height(self) -> float:
@@ -58,19 +64,23 @@ class Sighting:
         return self.corner[0] + self.step * self.mask.shape[1]
 
     def split_at(self, y: float) -> list[Self]:
-        """What is above a row of the picture, and what is below."""
+        """Return what is above a row of the picture, and what is below."""
         row = max(round((y - self.corner[1]) / self.step), 1)
         parts = ((self.mask[:row], self.corner), (self.mask[row:], (self.left, self.corner[1] + row * self.step)))
-        return [seen for mask, at in parts if mask.size and (seen := self.of(self.frame, mask, at, self.step))]
+        return [
+            detection
+            for mask, at in parts
+            if mask.size and (detection := self.from_mask(self.frame, mask, at, self.step))
+        ]
 
     def to_picture(self) -> Floats:
-        """The 3×3 transform from the mask to the picture."""
+        """Return the 3×3 transform from the mask to the picture."""
         return np.array([[self.step, 0, self.corner[0]], [0, self.step, self.corner[1]], [0, 0, 1]])
 
 
 @njit(cache=True, nogil=True)
 def _measure(mask: Pixels) -> tuple[float, float, float, float]:
-    """The trunk's x, the top, the bottom and the area; all 0 for a mere wisp."""
+    """Return the trunk's x, the top, the bottom and the area; all 0 for a mere wisp."""
     height, width = mask.shape
     rows = np.zeros(height)
     for y in range(height):
@@ -92,4 +102,4 @@ def _measure(mask: Pixels) -> tuple[float, float, float, float]:
 
 
 # One person through time, in order of frames. Frames in which they were not seen are left out.
-Track = list[Sighting]
+Track = list[Detection]

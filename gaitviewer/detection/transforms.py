@@ -1,4 +1,4 @@
-"""Resampling in continuous coordinates, in which pixel (0, 0) covers 0 to 1 both ways."""
+"""Transforms and resampling in continuous coordinates, in which pixel (0, 0) covers 0 to 1 both ways."""
 
 import cv2
 import numpy as np
@@ -13,27 +13,27 @@ _FROM_FINER = {finer: np.diag([1 / finer, 1 / finer, 1]) @ _FROM_OPENCV for fine
 _ALIASING_FROM = 1.4  # source pixels for each new one; beyond this, interpolation alone skips pixels
 
 
-def resizing(size: Size, to: Size) -> Floats:
+def build_scaling(size: Size, to: Size) -> Floats:
     return np.array([[to[0] / size[0], 0, 0], [0, to[1] / size[1], 0], [0, 0, 1]])
 
 
-def from_opencv(transform: Floats) -> Floats:
+def convert_from_opencv(transform: Floats) -> Floats:
     return _FROM_OPENCV @ transform @ _TO_OPENCV
 
 
-def moved(points: Floats, transform: Floats) -> Floats:
-    """Points (k, 2) under a 3×3 transform."""
+def transform_points(points: Floats, transform: Floats) -> Floats:
+    """Return points (k, 2) under a 3×3 transform."""
     projected = points @ transform[:, :2].T + transform[:, 2]
     return projected[:, :2] / projected[:, 2:]
 
 
-def magnification(point: Floats, transform: Floats) -> float:
-    """How much a 3×3 transform enlarges lengths around a point."""
+def measure_magnification(point: Floats, transform: Floats) -> float:
+    """Return how much a 3×3 transform enlarges lengths around a point."""
     return float(np.sqrt(abs(np.linalg.det(transform) / (transform[2] @ (*point, 1)) ** 3)))
 
 
 def resample(source: Array, to_source: Floats, size: Size, repeat_edge: bool = False) -> Array:
-    """A picture of `size` whose points lie in `source` where the 3×3 `to_source` puts them; 0 outside it."""
+    """Return a picture of `size` whose points lie in `source` where the 3×3 `to_source` puts them; 0 outside it."""
     finer = 2 if abs(to_source[1, 1] / to_source[2, 2]) > _ALIASING_FROM else 1
     matrix = _TO_OPENCV @ to_source @ _FROM_FINER[finer] / to_source[2, 2]
     large = (size[0] * finer, size[1] * finer)

@@ -1,10 +1,10 @@
-"""Upright shapes in a mask of what has changed."""
+"""Upright blobs in a foreground mask."""
 
 import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Pixels
-from gaitviewer.silhouette.sighting import Sighting
+from gaitviewer.detection.tracks import Detection
 
 _SHORTEST = 0.1  # of the picture's shorter side
 _SPECK = 0.0003  # of the picture's area
@@ -14,8 +14,11 @@ _REACH = 0.5  # of the height, either side of the trunk: a sprinter's foot
 _LEAST_FILL = 0.04  # area over height squared; a person has 0.12 to 0.2
 
 
-def upright_shapes(frame: int, mask: Pixels, step: float) -> list[Sighting]:
-    """Pieces that lie above one another are one shape, since clothes may match the scene at the waist or the neck."""
+def detect_blobs(frame: int, mask: Pixels, step: float) -> list[Detection]:
+    """Return the upright blobs of a mask.
+
+    Components that lie above one another are one blob, since clothes may match the background at the waist or neck.
+    """
     left, top, width, height = cv2.boundingRect(mask)
     shortest = _SHORTEST * min(mask.shape)
     if height < shortest:
@@ -27,22 +30,22 @@ def upright_shapes(frame: int, mask: Pixels, step: float) -> list[Sighting]:
     pieces = {
         int(i): (x, y, x + w, y + h) for i in largest for x, y, w, h, area in [stats[i].tolist()] if area >= speck
     }
-    shapes = []
+    blobs = []
     while pieces:
-        members, (x0, y0, x1, y1) = _gather(pieces)
+        members, (x0, y0, x1, y1) = _pop_group(pieces)
         if y1 - y0 < shortest:
             continue
         belongs = np.zeros(len(stats), np.uint8)
         belongs[members] = 255
         own = belongs[labels[y0:y1, x0:x1].astype(np.intp)]
-        for column, body in _bodies(own):
-            shape = Sighting.of(frame, body, (step * (left + x0 + column), step * (top + y0)), step)
-            if shape and shape.height >= step * shortest and shape.area > _LEAST_FILL * shape.height**2:
-                shapes.append(shape)
-    return shapes
+        for column, body in _split_bodies(own):
+            blob = Detection.from_mask(frame, body, (step * (left + x0 + column), step * (top + y0)), step)
+            if blob and blob.height >= step * shortest and blob.area > _LEAST_FILL * blob.height**2:
+                blobs.append(blob)
+    return blobs
 
 
-def _gather(pieces: dict[int, tuple[int, int, int, int]]) -> tuple[list[int], tuple[int, int, int, int]]:
+def _pop_group(pieces: dict[int, tuple[int, int, int, int]]) -> tuple[list[int], tuple[int, int, int, int]]:
     """Take the first piece, and those that belong with it, out of `pieces`."""
     members = [next(iter(pieces))]
     x0, y0, x1, y1 = pieces.pop(members[0])
@@ -61,10 +64,10 @@ def _gather(pieces: dict[int, tuple[int, int, int, int]]) -> tuple[list[int], tu
     return members, (x0, y0, x1, y1)
 
 
-def _bodies(shape: Pixels) -> list[tuple[int, Pixels]]:
-    """The parts around the shape's tall columns, each with its first column. A long shadow has no tall column."""
-    height, width = shape.shape
-    columns = cv2.blur(shape.sum(axis=0, dtype=np.float32)[None], (max(height // 8, 1), 1), borderType=0)[0]
+def _split_bodies(blob: Pixels) -> list[tuple[int, Pixels]]:
+    """Return the parts around a blob's tall columns, each with its first column. A long shadow has no tall column."""
+    height, width = blob.shape
+    columns = cv2.blur(blob.sum(axis=0, dtype=np.float32)[None], (max(height // 8, 1), 1), borderType=0)[0]
     reach, tallest = int(_REACH * height) + 1, columns.max()
     trunks = []
     while columns.max() > 0.6 * tallest:
@@ -74,5 +77,5 @@ def _bodies(shape: Pixels) -> list[tuple[int, Pixels]]:
     for trunk in trunks:
         start = max([trunk - reach, 0] + [(trunk + other) // 2 for other in trunks if other < trunk])
         stop = min([trunk + reach, width] + [(trunk + other) // 2 for other in trunks if other > trunk])
-        bodies.append((start, shape[:, start:stop]))
+        bodies.append((start, blob[:, start:stop]))
     return bodies

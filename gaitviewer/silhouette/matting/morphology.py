@@ -1,4 +1,4 @@
-"""Taking from a crop's mask what no body has: specks, thin lines, and streaks along the ground."""
+"""Morphology that takes from a mask what no body has: specks, thin lines, and streaks along the ground."""
 
 import cv2
 import numpy as np
@@ -16,8 +16,8 @@ _SURELY_NOT = -2.5
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
-def body_shaped(odds: Floats, any_body: Floats) -> Pixels:
-    """A mask of 0 and 1, from log odds of the walker. `any_body` is the chance that a pixel is part of some body."""
+def clean_up_mask(odds: Floats, body_prior: Floats) -> Pixels:
+    """Return a mask of 0 and 1, from the log odds of the walker and the chance that a pixel is part of any body."""
     bridged: Pixels = cv2.morphologyEx((odds > 0).view(np.uint8), cv2.MORPH_CLOSE, np.ones((_GAP_PX, 1), np.uint8))
     solid: Pixels = bridged & (odds > _SURELY_NOT)
     solid = solid & cv2.dilate(cv2.erode(solid, _CROSS), np.ones((3, 3), np.uint8), iterations=2)
@@ -32,6 +32,6 @@ def body_shaped(odds: Floats, any_body: Floats) -> Pixels:
         return solid
     inside = np.flatnonzero(solid.view(bool))
     pieces = labels.ravel()[inside]
-    belief = np.bincount(pieces, any_body.ravel()[inside], count)
+    belief = np.bincount(pieces, body_prior.ravel()[inside], count)
     solid.ravel()[inside] = (belief > np.maximum(0.6, 0.015 * np.bincount(pieces, minlength=count)))[pieces]
     return solid

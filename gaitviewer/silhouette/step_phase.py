@@ -1,4 +1,4 @@
-"""The rhythm of a walk, from how far apart the legs are."""
+"""The phase of the steps, from how far apart the legs are."""
 
 from typing import NamedTuple
 
@@ -16,23 +16,23 @@ _SEARCHED_S = 5.0  # the pace is taken to be steady for this long, to find its r
 _WINDOW_STEPS = (1.0, 0.6, 0.6)  # of each round of demodulation
 
 
-class Rhythm(NamedTuple):
+class StepRhythm(NamedTuple):
     phase: Floats  # in steps; whole numbers where the legs are furthest apart
     swing: float  # the amplitude of the legs' spread, in body heights
     regularity: float  # the share of the spread's variance that the rhythm explains
 
 
-def leg_spread(masks: Pixels) -> Floats:
-    """The standard deviation of x over the lower legs, in body heights; 0 where there are none."""
+def measure_leg_spread(masks: Pixels) -> Floats:
+    """Return the standard deviation of x over the lower legs, in body heights; 0 where there are none."""
     columns = masks[:, LEG_ROWS].sum(axis=1, dtype=float)
     columns /= np.maximum(columns.sum(axis=1, keepdims=True), 1)
     x = np.arange(CROP_WIDTH) / BODY_PX
     return np.sqrt(np.maximum(columns @ x**2 - (columns @ x) ** 2, 0))
 
 
-def rhythm(times_s: Floats, spread: Floats, weights: Floats, pace: float | None) -> Rhythm:
-    """Complex demodulation at the strongest rate. `pace`, in body heights a second, bounds that rate."""
-    rates_hz = _rates(times_s, spread, weights, pace)
+def estimate_rhythm(times_s: Floats, spread: Floats, weights: Floats, pace: float | None) -> StepRhythm:
+    """Demodulate the spread at its strongest rate. `pace`, in body heights a second, bounds that rate."""
+    rates_hz = _estimate_rates(times_s, spread, weights, pace)
     phase = np.concatenate([[0], np.cumsum(np.diff(times_s) * rates_hz[1:])])
     step_s = 1 / float(np.median(rates_hz))
     ones = np.ones(len(phase))
@@ -48,15 +48,15 @@ def rhythm(times_s: Floats, spread: Floats, weights: Floats, pace: float | None)
     wave = fit_locally(times_s, _waves(phase), spread, weights, 2 * step_s)
     missed = np.average((spread - (wave * _waves(phase)).sum(axis=1)) ** 2, weights=weights)
     variance = np.average((spread - np.average(spread, weights=weights)) ** 2, weights=weights)
-    return Rhythm(phase, float(np.average(wave[:, 1], weights=weights)), float(1 - missed / (variance + 1e-12)))
+    return StepRhythm(phase, float(np.average(wave[:, 1], weights=weights)), float(1 - missed / (variance + 1e-12)))
 
 
 def _waves(phase: Floats) -> Floats:
     return np.stack([np.ones_like(phase), np.cos(2 * np.pi * phase), np.sin(2 * np.pi * phase)], axis=-1)
 
 
-def _rates(times_s: Floats, spread: Floats, weights: Floats, pace: float | None) -> Floats:
-    """Steps a second at each time, from least-squares spectra of overlapping parts."""
+def _estimate_rates(times_s: Floats, spread: Floats, weights: Floats, pace: float | None) -> Floats:
+    """Return steps a second at each time, from least-squares spectra of overlapping parts."""
     duration_s = times_s[-1] - times_s[0]
     low, high = (pace / _STEP_LENGTHS[1], pace / _STEP_LENGTHS[0]) if pace else _RATES_HZ
     high = min(high, 0.4 * len(times_s) / duration_s)
@@ -85,9 +85,9 @@ def _rates(times_s: Floats, spread: Floats, weights: Floats, pace: float | None)
     return np.interp(
         times_s,
         centres,
-        rates_hz[(powers * near).argmax(axis=1)] if parts > 1 else [_peak(rates_hz, powers[0], overall)],
+        rates_hz[(powers * near).argmax(axis=1)] if parts > 1 else [_find_peak(rates_hz, powers[0], overall)],
     )
 
 
-def _peak(rates_hz: Floats, power: Floats, around_hz: float) -> float:
+def _find_peak(rates_hz: Floats, power: Floats, around_hz: float) -> float:
     return float(rates_hz[(power * (np.abs(np.log(rates_hz / around_hz)) < 0.2)).argmax()])

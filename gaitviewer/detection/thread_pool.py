@@ -1,0 +1,35 @@
+"""Threads for work on single frames. OpenCV, the kernels and the network all let go of the GIL."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+_MOST_WORKERS = 4  # more would only wait for the GIL
+_TASK_SIZE = 8  # items that a thread takes at a time
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def count_workers() -> int:
+    """Return as many as OpenCV may use, which heeds containers and is less in each process of a batch."""
+    return int(np.clip(cv2.getNumThreads(), 1, _MOST_WORKERS))
+
+
+@cache
+def get_pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count_workers(), "silhouette")
+
+
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield what `map` would. The items are drawn in the caller's thread, which may therefore decode or cancel."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, 2 * count_workers() * _TASK_SIZE)):
+        tasks = (batch[start : start + _TASK_SIZE] for start in range(0, len(batch), _TASK_SIZE))
+        for results in get_pool().map(lambda task: list(map(work, task)), tasks):
+            yield from results

@@ -1,0 +1,1 @@
+"""A walker's mask from crops of the picture and of the background."""

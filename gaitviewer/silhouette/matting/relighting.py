@@ -1,0 +1,53 @@
+"""The background plate in the light of one frame."""
+
+import cv2
+import numpy as np
+from numba import njit
+
+from gaitviewer.common.arrays import Array, Floats, Pixels
+
+_COARSE = 4  # pixels across the blocks in which the light is measured
+
+
+def relight(picture: Pixels, plate: Pixels, noise: Floats, body: Floats) -> Pixels:
+    """Return the plate in a picture's light, both YCrCb. The change around the walker holds behind them too."""
+    sums = _sum_light_change(picture, plate, noise, body)
+    near: Array = cv2.GaussianBlur(sums, (9, 9), 1.5)
+    near += 0.05 * np.array(cv2.mean(sums), np.float32) + np.array([0, 0, 0, 1e-6], np.float32)
+    change: Array = cv2.resize(near[..., :3] / near[..., 3:], plate.shape[1::-1])
+    return _apply_light(plate, change)
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _sum_light_change(picture: Pixels, plate: Pixels, noise: Floats, body: Floats) -> Floats:
+    """Return weighted sums, in blocks, of the relative change in luma, the two changes in chroma, and 1."""
+    height, width = noise.shape
+    gains = np.zeros(200)
+    for y in range(0, height, _COARSE):
+        for x in range(0, width, _COARSE):
+            if noise[y, x] > 0:
+                gains[min(int(100 * (picture[y, x, 0] + 8.0) / (plate[y, x, 0] + 8.0) + 0.5), 199)] += 1 - body[y, x]
+    exposure = np.searchsorted(np.cumsum(gains), gains.sum() / 2) / 100
+    sums = np.zeros((height // _COARSE, width // _COARSE, 4), np.float32)
+    for y in range(0, height, 2):
+        for x in range(0, width, 2):
+            gain = (picture[y, x, 0] + 8.0) / (plate[y, x, 0] + 8.0)
+            red, blue = float(picture[y, x, 1]) - float(plate[y, x, 1]), float(picture[y, x, 2]) - float(plate[y, x, 2])
+            if noise[y, x] > 0 and abs(gain - exposure) < 0.12 and abs(red) + abs(blue) < 10:
+                weight, row, column = (1 - body[y, x]) ** 8, y // _COARSE, x // _COARSE
+                sums[row, column, 0] += weight * (gain - 1)
+                sums[row, column, 1] += weight * red
+                sums[row, column, 2] += weight * blue
+                sums[row, column, 3] += weight
+    return sums
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _apply_light(plate: Pixels, change: Floats) -> Pixels:
+    lit = np.empty_like(plate)
+    old, new, by = plate.ravel(), lit.ravel(), change.ravel()
+    for i in range(0, len(old), 3):
+        by[i] *= np.float32(old[i]) + np.float32(8)
+    for i in range(len(old)):
+        new[i] = min(max(np.int32(np.float32(old[i]) + by[i] + np.float32(0.5)), 0), 255)
+    return lit

@@ -1,0 +1,32 @@
+"""What a source of masks must do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+from gaitviewer.common.progress import Progress
+from gaitviewer.detection.motion_detector import MotionDetector
+from gaitviewer.detection.passes import Pass
+from gaitviewer.detection.tracks import Track
+from gaitviewer.silhouette.crop_path import CropPath
+
+
+class MaskSource(ABC):
+    """Finds people and segments them. Masks may have any size and place; scaling, phase, view and checks are shared."""
+
+    # Whether it sees only what differs from the background, and so misses someone on the spot and may be ragged.
+    subtracts_background: ClassVar[bool] = False
+
+    def __init__(self, detector: MotionDetector, progress: Progress) -> None:
+        self.detector = detector
+        self.store = detector.store
+        self.progress = progress
+        self.face_on: list[Track] = []  # those who mostly showed their chest or their back, if the source can tell
+
+    @abstractmethod
+    def find_passes(self) -> Iterator[Pass]:
+        """Yield the pass of everyone who may be walking, each as soon as it is found."""
+
+    @abstractmethod
+    def segment(self, crop_path: CropPath) -> Track:
+        """Return the masks of someone whose place is known."""

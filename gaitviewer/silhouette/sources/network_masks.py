@@ -1,0 +1,181 @@
+"""Masks from the person network, which tracks each person both ways from where they are first detected."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+
+from gaitviewer.common.progress import Progress, scale_progress
+from gaitviewer.detection.linker import LONGEST_GAP_S
+from gaitviewer.detection.motion_detector import MotionDetector
+from gaitviewer.detection.passes import FEWEST_FRAMES, Pass, find_passes
+from gaitviewer.detection.tracks import Detection, Track
+from gaitviewer.silhouette.crop_path import CropPath
+from gaitviewer.silhouette.landmarks import estimate_view_deg, measure_feet
+from gaitviewer.silhouette.network import BATCH_SIZE, ROI, Prediction, Query, load_network
+from gaitviewer.silhouette.sources.mask_source import MaskSource
+from gaitviewer.silhouette.walk import BODY_PX
+
+_DETECTION_SHARE = 0.15  # of the time that all this takes
+_FEW_CHUNKS = 4
+_SEEDS_EVERY_S = 0.4
+_DETECT_EVERY_S = 1.0
+_RECENT_S = 0.5
+_FORESIGHT_S = 0.17  # how far ahead an ROI can be placed, which lets several frames run at once
+_SAME_PLACE = 0.2  # body heights
+_LEAST_FILL = 0.045  # a mask's area over the height squared; half of a slim person
+_FACE_ON_DEG = 50
+_OTHER_CLOTHES = 45.0  # distance in RGB
+
+
+class NetworkMasks(MaskSource):
+    def __init__(self, detector: MotionDetector, progress: Progress) -> None:
+        super().__init__(detector, progress)
+        self._network = load_network()
+        self._followed: defaultdict[int, list[ROI]] = defaultdict(list)
+        self._reached = 0
+
+    def find_passes(self) -> Iterator[Pass]:
+        rough = list(self.detector.find_tracks(scale_progress(self.progress, 0, _DETECTION_SHARE)))
+        if len(self.store.chunks) > _FEW_CHUNKS:
+            self.store.release()  # what is in memory is the end of the clip, and the work starts at its beginning
+        for frame, roi in self._propose_seeds(rough):
+            seed = None if self._is_followed(frame, roi) else self._refine_seed(frame, roi)
+            if seed and not self._is_followed(frame, seed.roi):
+                later = self._follow([seed], 1)
+                predictions = self._follow(later[::-1], -1)[::-1]
+                for prediction in predictions:
+                    self._followed[prediction.detection.frame].append(prediction.roi)
+                track = [prediction.detection for prediction in predictions]
+                if _is_face_on(track, self.store.rate_hz):
+                    self.face_on.append(track)
+                yield from find_passes(track, self.store, measure_feet(track))
+
+    def segment(self, crop_path: CropPath) -> Track:
+        rois = [ROI.from_body(x, y, BODY_PX * s) for (x, y), s in zip(crop_path.origins, crop_path.scales, strict=True)]
+        targets = list(zip(crop_path.frames, rois, strict=True))
+        batches = (self._predict(targets[start : start + BATCH_SIZE]) for start in range(0, len(targets), BATCH_SIZE))
+        return [prediction.detection for batch in batches for prediction in batch if prediction]
+
+    def _propose_seeds(self, rough: list[Track]) -> Iterator[tuple[int, ROI]]:
+        """Yield where to start: on whatever crosses the scene, then wherever someone is detected near movement."""
+        store = self.store
+        width, height = store.clip.size
+        spacing = max(round(_SEEDS_EVERY_S * store.rate_hz / self.detector.spacing), 1)
+        for found in sorted((found for track in rough for found in find_passes(track, store)), key=_get_first_frame):
+            tall = float(np.quantile([detection.height for detection in found.track], 0.6))
+            inside = [
+                detection for detection in found.track if min(detection.x, width - detection.x) > 0.3 * tall
+            ] or found.track
+            for detection in inside[min(spacing, len(inside)) // 2 :: spacing]:
+                yield detection.frame, ROI.from_body(detection.x, detection.bottom, max(detection.height, tall))
+        spacing = max(round(_DETECT_EVERY_S * store.rate_hz), 1)
+        moving: defaultdict[int, list[Detection]] = defaultdict(list)
+        for track in (track for track in rough if len(track) >= FEWEST_FRAMES):
+            for interval, detection in {detection.frame // spacing: detection for detection in track}.items():
+                moving[min(interval * spacing + spacing // 2, len(store) - 1)].append(detection)
+        for frame, blobs in sorted(moving.items()):
+            if any(
+                all(abs(detection.x - known.x) > known.side / 2 for known in self._followed[frame])
+                for detection in blobs
+            ):
+                self._report(frame)
+                everything = ROI(width / 2, height / 2, max(width, height))
+                for roi in self._network.detect(store[frame], store.from_picture, everything):
+                    if any(abs(detection.x - roi.x) < roi.side / 2 for detection in blobs):
+                        yield frame, roi
+
+    def _is_followed(self, frame: int, roi: ROI) -> bool:
+        return any(
+            abs(roi.x - known.x) < _SAME_PLACE * known.body_height and abs(roi.y - known.y) < known.side / 3
+            for known in self._followed[frame]
+        )
+
+    def _refine_seed(self, frame: int, roi: ROI) -> Prediction | None:
+        """Predict again in the ROI that the network proposes, until it agrees with itself."""
+        for _ in range(4):
+            (prediction,) = self._predict([(frame, roi)])
+            if prediction is None:
+                return None
+            if np.abs(np.subtract(prediction.roi, roi)).max() < 0.08 * roi.side:
+                return prediction if _is_a_body(prediction) else None
+            roi = prediction.roi
+        return None
+
+    def _follow(self, predictions: list[Prediction], way: int) -> list[Prediction]:
+        """Extend the predictions forwards or backwards in time until the person has gone."""
+        store = self.store
+        frame, recent = predictions[-1].detection.frame, max(round(_RECENT_S * store.rate_hz), 2)
+        while True:
+            latest = predictions[-recent:]
+            ahead = int(np.clip(min(_FORESIGHT_S * store.rate_hz, len(latest) / 2), 1, BATCH_SIZE))
+            frames = [later for later in range(frame + way, frame + way * (ahead + 1), way) if 0 <= later < len(store)]
+            patience_s = min(LONGEST_GAP_S, (1 + len(predictions)) / store.rate_hz)
+            if not frames or abs(store.times_s[frame] - store.times_s[latest[-1].detection.frame]) > patience_s:
+                return predictions
+            targets = [(later, self._extrapolate(latest, later)) for later in frames]
+            targets = [(later, roi) for later, roi in targets if 0 < roi.x < store.clip.size[0]]
+            if not targets:
+                return predictions
+            for (_, roi), prediction in zip(targets, self._predict(targets), strict=True):
+                if prediction and _is_a_body(prediction) and _is_expected(prediction, roi, latest):
+                    predictions.append(prediction)
+            frame = frames[-1]
+            if all(self._is_followed(*query) for query in targets) and self._has_merged(predictions[-2 * recent :]):
+                return predictions
+
+    def _has_merged(self, predictions: list[Prediction]) -> bool:
+        """Return whether this has become someone who was followed before, rather than someone who crosses them."""
+        return all(self._is_followed(prediction.detection.frame, prediction.roi) for prediction in predictions)
+
+    def _extrapolate(self, latest: list[Prediction], frame: int) -> ROI:
+        frames = [prediction.detection.frame for prediction in latest]
+        shifts, times_s = self.store.camera_shifts, self.store.times_s
+        rois = np.array([prediction.roi for prediction in latest])
+        rois[:, :2] += shifts[frame] - shifts[frames]
+        ago_s = times_s[frames] - times_s[frames].mean()
+        speed = ago_s @ rois[:, 0] / (ago_s @ ago_s + 1e-9)
+        x = np.mean((rois[:, 0] + speed * (times_s[frame] - times_s[frames]))[-BATCH_SIZE:])
+        return ROI(float(x), *np.median(rois[len(latest) // 3 :, 1:], axis=0).tolist())
+
+    def _predict(self, targets: list[tuple[int, ROI]]) -> list[Prediction | None]:
+        self._report(targets[0][0])
+        store = self.store
+        return self._network.predict([Query(f, store[f], store.from_picture, roi) for f, roi in targets])
+
+    def _report(self, frame: int) -> None:
+        self._reached = max(self._reached, frame)
+        scale_progress(self.progress, _DETECTION_SHARE, 1)(
+            self._reached / len(self.store), "Segmenting with the person network"
+        )
+
+
+def _get_first_frame(found: Pass) -> int:
+    return found.track[0].frame
+
+
+def _is_face_on(track: Track, rate_hz: float) -> bool:
+    """Return whether someone who is in view for a second shows the camera their chest or their back."""
+    turns = (
+        estimate_view_deg(detection.landmarks[None] * BODY_PX / detection.height, 1)
+        for detection in track
+        if detection.landmarks is not None
+    )
+    return len(track) > rate_hz and median(map(abs, turns)) > _FACE_ON_DEG
+
+
+def _is_a_body(prediction: Prediction) -> bool:
+    height = prediction.roi.body_height
+    return prediction.detection.area > _LEAST_FILL * height**2 and prediction.detection.height > 0.6 * height
+
+
+def _is_expected(prediction: Prediction, roi: ROI, latest: list[Prediction]) -> bool:
+    """Return whether place, size and colours are the same person's. At a crossing the network may take the other."""
+    miss = np.hypot(prediction.roi.x - roi.x, prediction.roi.y - roi.y) / roi.body_height
+    miss /= _SAME_PLACE * (1 + 1 / len(latest))
+    resized = abs(np.log(prediction.roi.side / roi.side))
+    clothes = np.array([known.colours for known in latest])
+    changed = np.linalg.norm(prediction.colours - [np.median(clothes, axis=0), clothes[-1]], axis=2).max(axis=1).min()
+    # A coat that swings open changes the colours too, so someone who is just where they should be is let off more.
+    return bool(miss < 1 and resized < 0.3 and changed < _OTHER_CLOTHES * max(2.2 - 2.5 * miss, 1))
