@@ -27,7 +27,7 @@ def cache_search(
         return search()
     scene = read_picture(settings.empty_scene) if settings.empty_scene else np.empty(0)
     inputs = (settings.silhouettes, marks, _digest(clip.times_s, scene), network_installed())
-    key = f"walks {cache.code_version('video', 'silhouette', 'biped', 'pipeline')} {inputs}"
+    key = f"walks {cache.code_version('video', 'detection', 'silhouette', 'biped', 'pipeline')} {inputs}"
     if (arrays := cache.load(clip.fingerprint, key)) is not None:
         return _finding_from(arrays)
     result = search()
