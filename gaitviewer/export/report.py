@@ -19,6 +19,7 @@ from gaitviewer.export.record import count, settings_used
 from gaitviewer.gait.measures import Measures
 from gaitviewer.gait.normative import CITATION
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+from gaitviewer.settings import label_source
 
 _A4_INCHES = (8.27, 11.69)
 _LEFT, _RIGHT = 0.075, 0.925  # places are fractions of the page
@@ -31,7 +32,6 @@ _LINE_LENGTH = 132
 # Matplotlib's own font has no East Asian letters; these come with Linux, Windows and macOS.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 
-_SOURCES = {"background": "a background model", "network": "the person network", "given": "the footage itself"}
 _EVENTS = {
     "walk": "Heel strike and toe-off are the foot's extremes in front of and behind the pelvis.",
     "run": "Contact lasts from when the foot moves back with the ground until the knee is straightest.",
@@ -139,7 +139,7 @@ def _method(analysis: ClipAnalysis, walk: WalkAnalysis) -> list[str]:
     settings = ", ".join(f"{name} = {value}" for name, value in used.items() if value)
     band = f" The grey band: {CITATION}, with the hip shifted to this definition."
     return [
-        f"A five-link body was fitted to silhouettes from {_SOURCES.get(walk.walk.source, walk.walk.source)}, seen "
+        f"A five-link body was fitted to masks from the {label_source(walk.walk.source)}, seen "
         f"{abs(walk.walk.view_deg):.0f}° from the side. Doubtful frames: {fit.doubtful.sum()} of {len(fit)}. "
         f"Corrections by hand: {count(walk.corrections)}. Settings: {settings}.",
         " ".join((*walk.measures.notes, *analysis.notes)),

@@ -7,11 +7,11 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.widgets import ElidedLabel, JobBar, button, label
+from gaitviewer.settings import label_source
 
 _SAID_FOR_MS = 7000
 _NOTICEABLE_MS = 250  # a refit that is done sooner shows no bar
 _BAR_PX = 150
-_SOURCES = {"background": "background model", "network": "person network", "given": "ready-made silhouettes"}
 _HINT = "Drag a joint to correct it.  Scroll to zoom.  F1 lists the keys."
 
 
@@ -69,7 +69,7 @@ class Status(QStatusBar):
         if analysed:
             walk, moving = analysed.walk, analysed.measures.movement.capitalize()
             view = f"seen {abs(walk.view_deg):.0f}° off the side view"
-            facts = [f"{moving}, facing {walk.direction}", view, _SOURCES.get(walk.source, walk.source)]
+            facts = [f"{moving}, facing {walk.direction}", view, label_source(walk.source)]
         self.about_walk.setText("  ·  ".join(facts))
 
     def _follow(self) -> None:

@@ -7,12 +7,11 @@ from collections.abc import Set
 
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
+from gaitviewer.settings import label_source
 from gaitviewer.silhouette.model_file import network_installed
 from gaitviewer.silhouette.network import segment_with_network
 
 REDRAWN_SOURCE = "background"  # such a walk has pictures, from which the network can outline it again
-
-_NAMES = {"background": "the background model", "network": "the person network", "given": "ready-made files"}
 
 
 def needs_resegmenting(sources: Set[str]) -> bool:
@@ -32,6 +31,6 @@ def explain_mismatch(sources: Set[str]) -> tuple[str, ...]:
     left = sources - {REDRAWN_SOURCE} if needs_resegmenting(sources) else sources
     if len(left) < 2:
         return ()
-    names = " and ".join(_NAMES.get(source, source) for source in sorted(left))
+    names = " and ".join(f"the {label_source(source)}" for source in sorted(left))
     advice = " Install the person network to outline them all alike." if {REDRAWN_SOURCE, "network"} <= left else ""
     return (f"The silhouettes compared come from {names}, which makes a true match easier to miss.{advice}",)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut, QShowEvent
@@ -16,13 +16,13 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.experiments.results import Results
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import ElidedLabel, EmptyState, JobBar, button, label
+from gaitviewer.settings import SilhouetteChoice, label_source
 
 if TYPE_CHECKING:
     from gaitviewer.recognition.evaluation.results import Evaluation, ProbeResult
 
 _Options = dict[str, tuple[str, str]]  # a label and a tooltip for each key
 _SIDE_PX = 250
-_SILHOUETTES = {"Automatic": "auto", "Background model": "background", "Person network": "network"}
 _WHAT_TO_DO = (
     "Choose a manifest: a CSV file with the columns path, person and role (gallery or probe).\n"
     "Or choose the folder of CASIA A, B or C, of KTH, or of any set in OpenGait's layout."
@@ -115,8 +115,8 @@ class ExperimentsWindow(QWidget):
             self.empty.add_button("Try the sample", self._try_the_sample, "link"),
         ]
         self.silhouettes.setAccessibleName("Source of silhouettes")
-        for text, key in _SILHOUETTES.items():
-            self.silhouettes.addItem(f"Silhouettes: {text.lower()}", key)
+        for key in get_args(SilhouetteChoice):
+            self.silhouettes.addItem("Silhouettes: " + ("automatic" if key == "auto" else label_source(key)), key)
         self.silhouettes.setCurrentIndex(self.silhouettes.findData(self.document.settings.silhouettes))
         self.paper.setToolTip("Fit and identify exactly as published, rather than with the app's improvements")
         self.save_button.setToolTip("Every figure as PNG and SVG, and the scores as CSV and JSON")
