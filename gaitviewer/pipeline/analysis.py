@@ -41,12 +41,15 @@ class WalkAnalysis:
         """The walk without what is too far from the fitted body to be the person."""
         return _clean(self.tracking)
 
+    @property
+    def sopf_input(self) -> Walk:
+        """The walk in which the SoPF finds edges. The paper fits no body, so its masks stay as they were found."""
+        return self.walk if self.settings.preset == "paper" else self.cleaned
+
     @cached_property
     def distributions(self) -> Floats:
         """Each frame's relational distribution, (n, 30, 30)."""
-        return compute_distributions(
-            self.walk if self.settings.preset == "paper" else self.cleaned, self.settings.preset
-        )
+        return compute_distributions(self.sopf_input, self.settings.preset)
 
     def with_corrections(self, corrections: Corrections) -> Self:
         """Return the analysis under corrections with the same drawn body, which leave the tracking as it is."""

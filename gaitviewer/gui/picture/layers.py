@@ -38,7 +38,7 @@ def paint_silhouette(painter: QPainter, analysed: WalkAnalysis, frame: int, to_s
 def paint_edges(painter: QPainter, analysed: WalkAnalysis, frame: int, to_screen: QTransform) -> None:
     from gaitviewer.sopf.edges import find_frame_edges
 
-    edges = find_frame_edges(analysed.cleaned, frame - analysed.walk.first_frame, analysed.settings.preset)
+    edges = find_frame_edges(analysed.sopf_input, frame - analysed.walk.first_frame, analysed.settings.preset)
     placing = _crop_to_picture(analysed, frame) * to_screen
     painter.setPen(round_pen(DARK.series[2], min(max(0.7 * placing.m22(), 1.5), 4)))
     painter.drawPoints(placing.map(polygon(edges.points)))
