@@ -148,7 +148,7 @@ def install_model(file: Path) -> Path:
 
 def segment_with_network(walk: Walk) -> Walk:
     """Return the walk with masks that the network makes from its crops, to compare it with walks that have such."""
-    if walk.source == "network" or walk.pictures is None:
+    if walk.pictures is None:
         return walk
     masks = walk.masks.copy()
     for detection in _detect_in_crops(walk.pictures):
