@@ -36,7 +36,16 @@ def label_source(name: str) -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    """`fps`, `height_m` and `empty_scene` override what a clip's corrections say."""
+    """The choices for an analysis. `fps`, `height_m` and `empty_scene` override what a clip's corrections say.
+
+    Args:
+        preset: "paper" follows the papers' methods in place of the default ones.
+        silhouettes: What finds the person's outline; "auto" chooses for each clip.
+        fps: The frames a second at which slow motion or a folder was really filmed.
+        height_m: The person's height in metres, which gives lengths in metres.
+        empty_scene: A picture of the scene with nobody in it, for the background model.
+        use_cache: False computes everything anew, and keeps nothing.
+    """
 
     preset: Preset = "default"
     silhouettes: SilhouetteChoice = "auto"

@@ -108,7 +108,7 @@ def test_every_option_format_measure_and_name_is_documented():
         "commands.md": options,
         "formats/exports.md": FORMATS,
         "measures.md": [quantity.key for quantity in QUANTITIES],
-        "python.md": gaitviewer.__all__,
+        "reference.md": gaitviewer.__all__,
     }.items():
         text = (ROOT / "docs" / page).read_text(encoding="utf-8")
         assert [name for name in names if f"`{name}" not in text] == []

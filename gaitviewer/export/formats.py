@@ -54,9 +54,14 @@ def export_results(
     name: str | None = None,
     progress: Progress = silent,
 ) -> list[Path]:
-    """Write a clip's results and give their paths. If a format fails, the others are written before that is raised.
+    """Write a clip's results and return their paths. If a format fails, the others are written before that is raised.
 
-    Without a `name` from `naming.choose_names`, one is chosen that overwrites only this clip's own earlier export.
+    Args:
+        analysis: What `analyze` or `revise` returned.
+        formats: Keys of `FORMATS`, such as "json", "csv" and "pdf".
+        folder: Where the files go. It is made if need be.
+        name: The files' stem. Without it, one is chosen that overwrites only this clip's own earlier export.
+        progress: Called with the fraction done and a few words.
     """
     analysis.require_walks()
     chosen = list(dict.fromkeys(formats))

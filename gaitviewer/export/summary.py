@@ -28,6 +28,12 @@ _COLUMNS = (
 
 
 def write_summary(analyses: Iterable[ClipAnalysis], path: str | PathLike[str]) -> None:
+    """Write one CSV with a row for each walk.
+
+    Args:
+        analyses: The clips' analyses. One without a walk gets a row that says why.
+        path: The file, which is replaced if it exists.
+    """
     write_summary_rows([row for analysis in analyses for row in summarize_walks(analysis)], Path(path))
 
 
