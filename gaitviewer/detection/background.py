@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from gaitviewer.common.arrays import Array, Floats, Pixels
-from gaitviewer.detection.illumination import LOG_UNIT, measure_light_change
+from gaitviewer.detection.illumination import BLACK_OFFSET, LOG_UNIT, measure_light_change
 from gaitviewer.detection.transforms import build_scaling, clear_outside, resample
 from gaitviewer.video.clip import Size
 from gaitviewer.video.pictures import Pictures
@@ -25,6 +25,7 @@ _DARKEST_SHADOW = 0.55
 _SATURATED = 248
 _GRID = 24  # points across, for exposure
 _RIM_PX = 2  # cameras leave dark lines at the picture's edge, which move with the camera and not with the scene
+_SIGMA_PER_MEDIAN = 1.2  # turns a pixel's median absolute deviation into the kernel's bandwidth
 
 
 class BackgroundSample(NamedTuple):
@@ -85,9 +86,7 @@ class BackgroundModel:
         deviations = [_compute_fine_difference(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), grey) for view in views]
         for deviation, outside in zip(deviations, unseen, strict=False):
             cv2.subtract(deviation, outside, deviation)
-        sigma = 1.2 * cv2.blur(
-            _compute_median(deviations).astype(np.float32), (3, 3)
-        )  # a normal's sigma from its median
+        sigma = _SIGMA_PER_MEDIAN * cv2.blur(_compute_median(deviations).astype(np.float32), (3, 3))
         self._bandwidth = np.hypot(sigma, np.float32(_LEAST_BANDWIDTH))
 
     def detect_foreground(self, frame: int, small: Pixels) -> Pixels:
@@ -101,7 +100,7 @@ class BackgroundModel:
         if width:
             part = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
             grey = cv2.cvtColor(small[part], cv2.COLOR_RGB2GRAY)
-            grey = cv2.addWeighted(grey, float(gains[1]), grey, 0, 8 * float(gains[1] - 1))
+            grey = cv2.addWeighted(grey, float(gains[1]), grey, 0, BLACK_OFFSET * float(gains[1] - 1))
             labels[part] = _remove_shadows(labels[part], grey, self._grey[part].copy())
         changed = self._warp_to_frame(labels, to_canvas)
         if self._to_canvas is not None:
@@ -191,18 +190,18 @@ def _estimate_gains(picture: Pixels, reference: Pixels) -> Floats:
         own, usual = picture[::step, ::step, channel].flatten(), reference[::step, ::step, channel].flatten()
         unsaturated = np.maximum(own, usual) < _SATURATED
         if unsaturated.any():
-            gains[channel] = np.median((usual[unsaturated] + 8.0) / (own[unsaturated] + 8.0))
+            gains[channel] = np.median((usual[unsaturated] + BLACK_OFFSET) / (own[unsaturated] + BLACK_OFFSET))
     return gains
 
 
 def _apply_gains(picture: Pixels, gains: Floats) -> Pixels:
-    return cv2.transform(picture, np.column_stack([np.diag(gains), 8 * (gains - 1)]))
+    return cv2.transform(picture, np.column_stack([np.diag(gains), BLACK_OFFSET * (gains - 1)]))
 
 
 @njit(nogil=True, fastmath=True, inline="always")
 def _apply_gain(value: int, gain: float, usual: int) -> float:
     """Return a value corrected for exposure. One that is saturated may be any brighter."""
-    exposed = min((value + 8) * gain - 8, 255.0)
+    exposed = min((value + BLACK_OFFSET) * gain - BLACK_OFFSET, 255.0)
     return max(exposed, float(usual)) if value >= _SATURATED else exposed
 
 
@@ -212,13 +211,14 @@ def _classify(picture: Pixels, gains: Floats, median: Pixels, samples: Pixels, b
     height, width = bandwidth.shape
     labels = np.zeros((height, width), np.uint8)
     gaps, row_gains = np.empty(3 * width, np.float32), np.empty(3 * width, np.float32)
+    offset = np.float32(BLACK_OFFSET)
     for i in range(3 * width):
         row_gains[i] = gains[i % 3]
     for y in range(height):
         # Most pixels are plainly the scene, which a loop simple enough to be vectorised finds first.
         row, usual_row = picture[y].ravel(), median[y].ravel()
         for i in range(3 * width):
-            exposed = min((np.float32(row[i]) + np.float32(8)) * row_gains[i] - np.float32(8), np.float32(255))
+            exposed = min((np.float32(row[i]) + offset) * row_gains[i] - offset, np.float32(255))
             gaps[i] = (exposed - np.float32(usual_row[i])) ** 2
         for x in range(width):
             if gaps[3 * x] + gaps[3 * x + 1] + gaps[3 * x + 2] < 3 * _SAME_SIGMAS**2 * bandwidth[y, x] ** 2:

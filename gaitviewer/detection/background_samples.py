@@ -14,6 +14,8 @@ SAMPLE_COUNT = 15
 _SCENE_REACH = 0.3  # of the width: a camera that has moved further gets a new model
 _SAMPLE_REACH = 0.55
 _NOTICEABLE = 20  # grey levels
+_BUSY_QUANTILE = 0.9  # of movement; a jump of exposure counts no more than this
+_BY_MOVEMENT = 0.6  # of the samples; the rest are spread by time
 
 
 def select_static_samples(views: Sequence[BackgroundSample], empty: BackgroundSample | None) -> list[BackgroundSample]:
@@ -51,8 +53,8 @@ def _weigh_frames(views: Sequence[BackgroundSample]) -> Floats:
     """Return weights by time and by movement, so that someone who mostly stands does not become background."""
     tiny = np.stack([view.small[::4, ::4, 1] for view in views]).astype(np.int16)
     movement = (np.abs(np.diff(tiny, axis=0, prepend=tiny[:1])) > _NOTICEABLE).sum(axis=(1, 2))
-    movement = np.minimum(movement, np.quantile(movement, 0.9)) + 1e-6
-    return 0.4 / len(views) + 0.6 * movement / movement.sum()
+    movement = np.minimum(movement, np.quantile(movement, _BUSY_QUANTILE)) + 1e-6
+    return (1 - _BY_MOVEMENT) / len(views) + _BY_MOVEMENT * movement / movement.sum()
 
 
 def _spread_evenly(views: Sequence[BackgroundSample], weights: Floats) -> list[BackgroundSample]:

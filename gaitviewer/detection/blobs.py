@@ -12,6 +12,10 @@ _MOST_PIECES = 40
 _WIDEST_GAP = 0.45  # between pieces of one body, one above the other, as a share of their joint height
 _REACH = 0.5  # of the height, either side of the trunk: a sprinter's foot
 _LEAST_FILL = 0.04  # area over height squared; a person has 0.12 to 0.2
+_SLACK = 0.1  # of the joint height: a gap that any piece may have above or below, and a limb to the side
+_GAP_PER_HEIGHT = 1.5  # a piece may be further above or below by this much of its own height
+_LIMB = 0.6  # of the blob's height; a taller piece beside it is somebody else
+_TRUNK = 0.6  # of the tallest column; a second peak this tall is a second person
 
 
 def detect_blobs(frame: int, mask: Pixels, step: float) -> list[Detection]:
@@ -55,9 +59,9 @@ def _pop_group(pieces: dict[int, tuple[int, int, int, int]]) -> tuple[list[int],
         for label, (left, top, right, bottom) in list(pieces.items()):
             joint_height = max(y1, bottom) - min(y0, top)
             beside, above = max(left - x1, x0 - right), max(top - y1, y0 - bottom)
-            small = bottom - top < 0.6 * (y1 - y0)
-            gap = min(_WIDEST_GAP * joint_height, 0.1 * joint_height + 1.5 * (bottom - top))
-            if beside < (0.1 * joint_height if small else 0) and above < gap:
+            small = bottom - top < _LIMB * (y1 - y0)
+            gap = min(_WIDEST_GAP * joint_height, _SLACK * joint_height + _GAP_PER_HEIGHT * (bottom - top))
+            if beside < (_SLACK * joint_height if small else 0) and above < gap:
                 members.append(label)
                 del pieces[label]
                 x0, y0, x1, y1, grown = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom), True
@@ -66,13 +70,12 @@ def _pop_group(pieces: dict[int, tuple[int, int, int, int]]) -> tuple[list[int],
 
 def _split_bodies(blob: Pixels) -> list[tuple[int, Pixels]]:
     """Return the parts around a blob's tall columns, each with its first column. A long shadow has no tall column."""
+    from scipy.signal import find_peaks
+
     height, width = blob.shape
     columns = cv2.blur(blob.sum(axis=0, dtype=np.float32)[None], (max(height // 8, 1), 1), borderType=0)[0]
-    reach, tallest = int(_REACH * height) + 1, columns.max()
-    trunks = []
-    while columns.max() > 0.6 * tallest:
-        trunks.append(int(columns.argmax()))
-        columns[max(trunks[-1] - reach, 0) : trunks[-1] + reach] = 0
+    reach = int(_REACH * height) + 1
+    trunks = (find_peaks(np.pad(columns, 1), _TRUNK * columns.max(), distance=reach)[0] - 1).tolist()
     bodies = []
     for trunk in trunks:
         start = max([trunk - reach, 0] + [(trunk + other) // 2 for other in trunks if other < trunk])

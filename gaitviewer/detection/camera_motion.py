@@ -19,6 +19,12 @@ _TRIPOD_CHECKS = 8  # frames tried before all are
 _PERSPECTIVE_FROM = 0.03  # of the width; a smaller movement is a shift and a turn, which fewer corners can tell
 _CLEARLY_MORE = 1.4  # corners; on a bare wall, perspective gains a few by following noise
 _NEW_KEY_AT = 0.12  # of the width
+_NEW_KEY_BELOW = 0.4  # of the keyframe's corners that are still inliers
+_PROBES = np.array([[0.2, 0.2], [0.8, 0.2], [0.2, 0.8], [0.8, 0.8]])  # where shifts are measured; the rim is unsure
+_CORNER_SPACING = 0.7  # of an even grid's, so that corners cannot all gather on one person
+_CORNER_QUALITY = 1e-3  # of the best corner; so low that only `_FAINTEST_CORNER` decides
+_FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)  # iterations, and pixels
+_SUPPORT_QUANTILES = (0.1, 0.9)  # so that a few stray inliers do not widen the band
 
 
 def is_static(pictures: Sequence[Pixels]) -> bool:
@@ -39,7 +45,7 @@ def estimate_camera_path(pictures: Sequence[Pixels]) -> Floats:
         change = np.eye(3) if found is None else found @ np.linalg.inv(latest)
         latest = latest if found is None else found
         path[index] = key_path @ np.linalg.inv(latest)
-        if support < 0.4 or key.measure_shift(latest) > _NEW_KEY_AT * key.width:
+        if support < _NEW_KEY_BELOW or key.measure_shift(latest) > _NEW_KEY_AT * key.width:
             key, key_path, latest = _Keyframe(pictures[index]), path[index], np.eye(3)
     return path / path[:, 2:, 2:]
 
@@ -56,10 +62,10 @@ class _Keyframe:
     def __init__(self, picture: Pixels) -> None:
         self.texture = _extract_texture(picture)
         height, self.width = self.texture.shape
-        self.probes = np.array([[0.2, 0.2], [0.8, 0.2], [0.2, 0.8], [0.8, 0.8]]) * (self.width, height)
-        spacing = (self.width * height / _CORNERS) ** 0.5 * 0.7
+        self.probes = _PROBES * (self.width, height)
+        spacing = (self.width * height / _CORNERS) ** 0.5 * _CORNER_SPACING
         strong = (cv2.cornerMinEigenVal(self.texture, 5) > _FAINTEST_CORNER).astype(np.uint8)
-        corners = cv2.goodFeaturesToTrack(self.texture, _CORNERS, 1e-3, spacing, mask=strong, blockSize=5)
+        corners = cv2.goodFeaturesToTrack(self.texture, _CORNERS, _CORNER_QUALITY, spacing, mask=strong, blockSize=5)
         self.corners = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
         self.usable = len(self.corners) >= _FEWEST_CORNERS
 
@@ -78,7 +84,7 @@ class _Keyframe:
             expected,
             winSize=(_WINDOW_PX, _WINDOW_PX),
             maxLevel=2,
-            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02),
+            criteria=_FLOW_CRITERIA,
             flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
         before, after = self.corners[followed.ravel() == 1], found.reshape(-1, 2)[followed.ravel() == 1]
@@ -89,7 +95,7 @@ class _Keyframe:
         )
         if matrix is None or inliers.sum() < _FEWEST_CORNERS:
             return None, 0
-        left, right = np.quantile(before[inliers.ravel() == 1, 0], [0.1, 0.9])
+        left, right = np.quantile(before[inliers.ravel() == 1, 0], _SUPPORT_QUANTILES)
         transform = convert_from_opencv(np.vstack([matrix, [0, 0, 1]])[:3])
         if right - left < _NARROWEST_SUPPORT * self.width or not 0.5 < np.linalg.det(transform) < 2:
             return None, 0

@@ -22,6 +22,7 @@ _TINY, _CHANGE_LEVELS, _STRAY_PX = (
     2,
 )  # the scale at which change is sought, its grey levels, and what noise does
 _CHUNKS_KEPT = 2  # so that a walk that began in the chunk before is still in memory when it ends
+_WORTH_SHRINKING = 0.9  # a smaller change of scale would blur the picture and save little
 
 # A short clip's frames go where the last one's were, because fresh memory costs as much as converting them does.
 _spare_buffer: list[Pixels] = []
@@ -42,7 +43,9 @@ class FrameStore:
         self.times_s = clip.times_s
         width, height = clip.size
         shrink = min(1.0, (area / (width * height)) ** 0.5)
-        self.size = clip.size if shrink > 0.9 else (2 * round(width * shrink / 2), 2 * round(height * shrink / 2))
+        self.size = (
+            clip.size if shrink > _WORTH_SHRINKING else (2 * round(width * shrink / 2), 2 * round(height * shrink / 2))
+        )
         self.from_picture: Floats = build_scaling(clip.size, self.size)
         # How far the scene has moved in the picture, filled in by whoever registers the frames.
         self.camera_shifts: Floats = np.zeros((len(clip), 2))

@@ -5,6 +5,7 @@ from numba import njit
 
 from gaitviewer.common.arrays import Array, Pixels
 
+BLACK_OFFSET = 8  # grey levels added before a ratio of brightness is taken, so that noise in the dark counts little
 LOG_UNIT = 200  # of the logarithm of brightness, so that 2 is one percent
 
 # Logarithmic, but for an offset that keeps noise in the dark small, and straight where cameras compress highlights.

@@ -3,6 +3,7 @@
 from statistics import median
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from gaitviewer.detection.frame_store import FrameStore
 from gaitviewer.detection.tracks import Detection, Track
@@ -15,6 +16,12 @@ _GATE = 0.3  # body heights from where the person should be
 _TOP_SPEED = 4.0  # body heights a second, for someone whose speed is not known yet
 _STACKED = 0.7  # the most that one of two people, one above the other, has of their joint height
 _TOUCHING = 0.3  # body heights between two trunks
+_DRIFT = 0.3  # body heights a second by which the gate widens for someone whose speed is known
+_MISSED_INTERVALS = 2.5  # even a new track outlives one missed frame
+_LEAST_OVERLAP = 0.25  # of the height, between a blob and where the person should be
+_NEWCOMER_COST = 0.5  # so that an established track wins a blob from one that may be noise
+_STACKED_OVERLAP, _HEADROOM = 0.2, 0.04  # of the lower one's height: most shared with the upper; left above the head
+_ALIKE_HEIGHT = 0.6  # of the taller; someone shorter hardly changes a merged blob, which then goes to the taller
 
 
 class Linker:
@@ -43,7 +50,7 @@ class Linker:
         return float(self._store.times_s[track[-1].frame] - self._store.times_s[track[0].frame])
 
     def _measure_patience_s(self, track: Track) -> float:
-        return min(LONGEST_GAP_S, 2 * self._measure_age_s(track) + 2.5 * self._interval_s)
+        return min(LONGEST_GAP_S, 2 * self._measure_age_s(track) + _MISSED_INTERVALS * self._interval_s)
 
     def _assign(self, frame: int, blobs: list[Detection]) -> None:
         expected = [self._predict(track, frame) for track in self._open]
@@ -52,21 +59,23 @@ class Linker:
         established = np.array([self._measure_age_s(track) >= _ESTABLISHED_S for track in self._open], bool)
         for row, (track, (x, top, bottom)) in enumerate(zip(self._open, expected, strict=True)):
             waited_s = self._store.times_s[frame] - self._store.times_s[track[-1].frame]
-            gate = _GATE + waited_s * (0.3 if established[row] else _TOP_SPEED)
+            gate = _GATE + waited_s * (_DRIFT if established[row] else _TOP_SPEED)
             for column, blob in enumerate(blobs):
                 height = max(bottom - top, blob.height)
                 overlap = (min(bottom, blob.bottom) - max(top, blob.top)) / height
-                if abs(blob.x - x) < gate * height and overlap > 0.25:
-                    costs[row, column] = abs(blob.x - x) / height + 1 - overlap + 0.5 * (not established[row])
+                if abs(blob.x - x) < gate * height and overlap > _LEAST_OVERLAP:
+                    costs[row, column] = (
+                        abs(blob.x - x) / height + 1 - overlap + _NEWCOMER_COST * (not established[row])
+                    )
         unclaimed = set(range(len(blobs)))
         for column in self._find_merged(costs, established, expected):
             costs[:, column] = np.inf
             unclaimed.remove(column)
-        while np.isfinite(costs).any():
-            row, column = divmod(int(costs.argmin()), len(blobs))
-            self._open[row].append(blobs[column])
-            costs[row], costs[:, column] = np.inf, np.inf
-            unclaimed.remove(column)
+        affinities = np.exp(-costs)  # 0 outside the gate, so that a track may go without a blob
+        for row, column in zip(*linear_sum_assignment(affinities, maximize=True), strict=True):
+            if affinities[row, column]:
+                self._open[row].append(blobs[column])
+                unclaimed.remove(column)
         self._open += [[blobs[column]] for column in sorted(unclaimed)]
 
     def _predict(self, track: Track, frame: int) -> tuple[float, float, float]:
@@ -91,9 +100,9 @@ class Linker:
         if len(inside) != 2:
             return [blob]
         (_, upper_end, upper), (lower_start, lower_end, lower) = sorted(inside, key=lambda place: place[0])
-        if upper_end - lower_start > 0.2 * (lower_end - lower_start) or not _have_separated(upper, lower):
+        if upper_end - lower_start > _STACKED_OVERLAP * (lower_end - lower_start) or not _have_separated(upper, lower):
             return [blob]
-        return blob.split_at(lower_start - 0.04 * (lower_end - lower_start))
+        return blob.split_at(lower_start - _HEADROOM * (lower_end - lower_start))
 
     def _find_merged(
         self, costs: np.ndarray, established: np.ndarray, expected: list[tuple[float, float, float]]
@@ -106,7 +115,11 @@ class Linker:
                 heights = sorted(expected[row][2] - expected[row][1] for row in wanting)
                 tracks = sorted((self._open[row] for row in wanting), key=lambda track: track[-1].frame)
                 together_s = self._store.times_s[tracks[-1][-1].frame] - self._store.times_s[tracks[-2][-1].frame]
-                if heights[-2] > 0.6 * heights[-1] and together_s < _ESTABLISHED_S and _have_separated(*tracks[-2:]):
+                if (
+                    heights[-2] > _ALIKE_HEIGHT * heights[-1]
+                    and together_s < _ESTABLISHED_S
+                    and _have_separated(*tracks[-2:])
+                ):
                     merged.append(column)
         return merged
 

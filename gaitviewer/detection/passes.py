@@ -23,6 +23,7 @@ _LANDMARK_JITTER_S = 0.05
 _STEP_S = 0.4
 _SHINS, _FEET = (0.84, 0.92), (0.95, 1.0)  # of the height, from the top
 _SHORTEST = 0.3  # body heights: about one step
+_OWN_PACE_QUANTILE = 0.75  # above the starts and stops
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +110,6 @@ def _find_runs(pace: Floats, slowest: float) -> list[tuple[int, int, int]]:
     brisk = np.abs(pace)[np.abs(pace) > slowest]
     if not len(brisk):
         return []
-    signs = np.sign(pace) * (np.abs(pace) > max(slowest, _SLOWING * np.quantile(brisk, 0.75)))
+    signs = np.sign(pace) * (np.abs(pace) > max(slowest, _SLOWING * np.quantile(brisk, _OWN_PACE_QUANTILE)))
     edges = [0, *(np.flatnonzero(np.diff(signs)) + 1).tolist(), len(signs)]
     return [(a, b, int(signs[a])) for a, b in itertools.pairwise(edges) if signs[a]]

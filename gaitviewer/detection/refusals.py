@@ -15,6 +15,7 @@ _FROM_THE_SIDE = "Film from the side, with the whole body in the picture."
 _NOTICED_S = 0.3
 _STEADY = 0.04  # how far, as a share, the height of someone who comes straight on strays from its trend
 _SHORTEST_APPROACH = 0.7  # body heights
+_STEADY_QUANTILE = 0.7  # of the detections; the rest may be pieces
 
 
 class Refusal(Enum):
@@ -64,7 +65,7 @@ def _is_approaching(track: Track, store: FrameStore) -> bool:
     x, heights = np.array([(detection.x, detection.height) for detection in track]).T
     times_s = store.times_s[frames]
     trend = np.polynomial.Polynomial.fit(times_s, 1 / heights, 1)(times_s)
-    if trend.min() <= 0 or np.quantile(np.abs(trend * heights - 1), 0.7) > _STEADY:
+    if trend.min() <= 0 or np.quantile(np.abs(trend * heights - 1), _STEADY_QUANTILE) > _STEADY:
         return False
     across, closer = measure_displacement(x, 1 / trend, store.camera_shifts[frames], store.clip.size)
     return abs(closer) > max(_SHORTEST_APPROACH, np.tan(np.radians(STEEPEST_DEG)) * abs(across))

@@ -22,6 +22,8 @@ _HIDDEN_BELOW = 0.6  # of the usual area
 _SWOLLEN = 0.2  # a mask that is larger than usual by more than this has someone else in it
 _LEGS_HIDDEN_BELOW = 0.3
 _CUT_OFF_BELOW = 0.15  # the same at the picture's edge, where the fit knows what is missing
+_USUAL_LEGS_QUANTILE = 0.7  # of the legs' area, which may be hidden for half the walk
+_CUT_OFF_WEIGHT = 0.01  # in the rhythm; frames at the picture's edge decide only where there are no others
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +85,13 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
     areas = masks.sum(axis=(1, 2))
     usual = np.median(areas[areas > 0]) if areas.any() else 0
     legs = masks[:, LEG_ROWS].sum(axis=(1, 2))
-    in_sight = (areas > _HIDDEN_BELOW * usual) & (legs > _LEGS_HIDDEN_BELOW * np.quantile(legs, 0.7))
+    in_sight = (areas > _HIDDEN_BELOW * usual) & (legs > _LEGS_HIDDEN_BELOW * np.quantile(legs, _USUAL_LEGS_QUANTILE))
     walk = replace(walk, seen=np.where(walk.whole, in_sight, areas > _CUT_OFF_BELOW * usual))
     travel = None if on_the_spot else float(np.hypot(across, closer))
     pace = travel / float(np.ptp(times_s)) if travel else None
     alone = 1 / (1 + (np.maximum(areas / (usual + 1) - 1, 0) / _SWOLLEN) ** 6)
-    steps = estimate_rhythm(times_s, measure_leg_spread(masks), alone * walk.whole + 0.01 * walk.seen + 1e-6, pace)
+    steps = estimate_rhythm(
+        times_s, measure_leg_spread(masks), alone * walk.whole + _CUT_OFF_WEIGHT * walk.seen + 1e-6, pace
+    )
     uncertainty = float(np.median([detection.uncertainty for detection in track] or [1]))
     return WalkProposal(replace(walk, step_phase=steps.phase), crop_path, steps, travel, uncertainty)

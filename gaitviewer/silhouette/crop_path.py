@@ -24,6 +24,11 @@ _BOBBING = 0.035  # of the height
 _PIECE_VOTE = 0.25
 _PIECE_WEIGHT = 0.1
 _LONGEST_REACH_S = 1.0  # how far a path is continued beyond its track
+_SCALE_LIMITS = np.array([0.2, 5])  # of the usual height; a line that is continued must not reach zero
+_JITTER_QUANTILE = 0.6  # so that a crossing or a post does not count
+_LEAST_APPROACH = 0.002  # body heights a frame; someone who nears the picture's edge more slowly is not leaving
+_MOST_LIFT = 0.03  # of the height, by which standing tallest may differ from the mean line
+_SHORTEST_PIECE = 0.8  # of the usual height; a shorter detection is a piece of someone who is at least this tall
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,7 @@ class CropPath:
         ).T
         inliers = _find_inliers(times_s[rows], (bottom - top)[rows])
         height = float(np.median((bottom - top)[rows][inliers]))
-        margin = np.minimum(x, width - x)[rows] / np.maximum((bottom - top)[rows], 0.8 * height)
+        margin = np.minimum(x, width - x)[rows] / np.maximum((bottom - top)[rows], _SHORTEST_PIECE * height)
         weights[rows] = _prefer(margin > _HALF_TRUNK) * np.where(inliers, 1, _PIECE_WEIGHT)
         path = fit_local_line(times_s, x - shifts[:, 0], weights, _PATH_S)[0]
         weights[rows] = _prefer(inliers & (margin > HALF_STRIDE))
@@ -63,10 +68,11 @@ class CropPath:
         for edge, quantile in ((top, 1 - _UPRIGHT), (bottom, _UPRIGHT)):
             line = fit_local_line(times_s, edge - shifts[:, 1], weights, steady_s, along)[0] + shifts[:, 1]
             lines.append(
-                line + np.clip(np.quantile((edge - line)[weights > 0], quantile), -0.03 * height, 0.03 * height)
+                line
+                + np.clip(np.quantile((edge - line)[weights > 0], quantile), -_MOST_LIFT * height, _MOST_LIFT * height)
             )
         origins = np.column_stack([path + shifts[:, 0], lines[1]])
-        scales = np.clip(lines[1] - lines[0], 0.2 * height, 5 * height) / BODY_PX
+        scales = np.clip(lines[1] - lines[0], *_SCALE_LIMITS * height) / BODY_PX
         inside = np.minimum(origins[:, 0], width - origins[:, 0]) / (BODY_PX * scales)
         first, last = _find_end(inside, rows[0], -1), _find_end(inside, rows[-1], 1)
         kept = slice(first, max(first, last) + 1)
@@ -90,7 +96,7 @@ class CropPath:
             (detection.frame - self.frames.start, detection.x) for detection in track if detection.frame in self.frames
         ]
         misses = [abs(x - self.origins[row, 0]) / (BODY_PX * self.scales[row]) for row, x in rows]
-        return float(np.quantile(misses, 0.6)) if misses else np.inf
+        return float(np.quantile(misses, _JITTER_QUANTILE)) if misses else np.inf
 
     def has_room(self, frame: int, width: int) -> bool:
         """Return whether both legs are within a picture so wide."""
@@ -141,6 +147,8 @@ def _find_end(inside: Floats, row: int, outwards: int) -> int:
     """Return the row at which the trunk crosses the picture's edge, if the track ends near there."""
     while inside[row] < 0 and 0 <= row - outwards < len(inside):
         row -= outwards
-    while 0 <= row + outwards < len(inside) and 0 <= inside[row + outwards] < min(inside[row] - 0.002, HALF_STRIDE):
+    while 0 <= row + outwards < len(inside) and 0 <= inside[row + outwards] < min(
+        inside[row] - _LEAST_APPROACH, HALF_STRIDE
+    ):
         row += outwards
     return int(row)

@@ -35,6 +35,7 @@ _CENTRE, _RIM = 33, 34
 _DETECTOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells across, and anchors in each
 _LEAST_PRESENCE = 0.5
 _STANDARD_ERROR = 2
+_SAME_PERSON = 0.2  # of an ROI's side; the weaker of two detections this near is suppressed
 
 
 class ROI(NamedTuple):
@@ -95,7 +96,7 @@ class PersonNetwork:
         """Return an ROI for each person, the most confident first."""
         to_picture = within.to_picture(_DETECTOR_PX)
         view = resample(pixels, from_picture @ to_picture, (_DETECTOR_PX, _DETECTOR_PX))
-        boxes, scores = self._detectors.run(view.astype(np.float32) / 127.5 - 1)
+        boxes, scores = self._detectors.run(view.astype(np.float32) / (255 / 2) - 1)
         anchors = np.concatenate(
             [np.repeat((np.indices((n, n))[::-1].reshape(2, -1).T + 0.5) / n, each, 0) for n, each in _DETECTOR_GRIDS]
         )
@@ -104,7 +105,7 @@ class PersonNetwork:
             roi = _build_roi(
                 *transform_points(boxes.reshape(-1, 6, 2)[index, 2:4] + _DETECTOR_PX * anchors[index], to_picture)
             )
-            if all(abs(roi.x - other.x) > 0.2 * other.side for other in people):
+            if all(abs(roi.x - other.x) > _SAME_PERSON * other.side for other in people):
                 people.append(roi)
         return people
 

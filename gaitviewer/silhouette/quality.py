@@ -28,6 +28,14 @@ _TOUCHING = 0.3  # body heights between two trunks
 _POOR = 0.2
 _CLEAN_UNCERTAINTY = 0.012
 _UNUSABLE = 0.6  # such masks show what was expected, not what was there
+_SHORTEST_TRAVEL = 0.35  # body heights: about one step
+_SWING_ON_THE_SPOT, _REGULARITY_ON_THE_SPOT = 0.02, 0.6  # stricter, since no travel bears the steps out
+_LEAST_TRUNK_FILL = 0.4  # of the columns in the middle of the upper body
+_WIDEST_UPPER_BODY, _LEG_WIDTHS = 0.33, (0.03, 0.36)  # body heights, on average over the rows
+_GROUND_SLACK = 0.3  # body heights by which lost feet may move the ground
+_STOOPING_QUANTILE = 0.8  # a fifth of the frames may have lost the head
+_IRREGULARITY_WEIGHT = 0.2  # a walk with no rhythm at all is just poor
+_DUPLICATE = 0.6  # of a walk's frames; one that overlaps another for longer is the same person
 
 
 def find_refusal(proposal: WalkProposal) -> Refusal | None:
@@ -44,11 +52,11 @@ def find_refusal(proposal: WalkProposal) -> Refusal | None:
         return Refusal.NO_STEPS
     if abs(walk.view_deg) > STEEPEST_DEG and np.ptp(walk.times_s) > 1:
         return Refusal.FRONTAL
-    if walk.whole.sum() < FEWEST_FRAMES or count < 1 or (proposal.travel or 1) < 0.35:
+    if walk.whole.sum() < FEWEST_FRAMES or count < 1 or (proposal.travel or 1) < _SHORTEST_TRAVEL:
         return Refusal.TOO_SHORT
     stepping = steps.swing > _LEAST_SWING and steps.regularity > _LEAST_REGULARITY
     if proposal.travel is None:
-        stepping = stepping and steps.swing > 2.5 * _LEAST_SWING and steps.regularity > 0.6
+        stepping = stepping and steps.swing > _SWING_ON_THE_SPOT and steps.regularity > _REGULARITY_ON_THE_SPOT
     else:
         stepping = stepping and _STEP_LENGTHS[0] < proposal.travel / count < _STEP_LENGTHS[1]
     plausible = count / np.ptp(walk.times_s) < _MOST_STEPS_HZ and abs(walk.view_deg) <= STEEPEST_DEG
@@ -67,20 +75,20 @@ def _looks_human(walk: Walk) -> bool:
     trunk = shape[_UPPER_BODY, middle - 4 : middle + 4].mean()
     widths = shape.sum(axis=1) / BODY_PX
     upper, legs = widths[_UPPER_BODY].mean(), widths[_UPPER_BODY.stop : round(GROUND_Y)].mean()
-    return bool(trunk > 0.4 and upper < 0.33 and 0.03 < legs < 0.36)
+    return bool(trunk > _LEAST_TRUNK_FILL and upper < _WIDEST_UPPER_BODY and _LEG_WIDTHS[0] < legs < _LEG_WIDTHS[1])
 
 
 def _is_falling(walk: Walk) -> bool:
     """Return whether the feet go up or down the picture more than any stairs or raised camera would make them."""
     across, down = np.ptp(walk.origins - walk.camera_shifts, axis=0)
     grown, height = BODY_PX * np.ptp(walk.scales), BODY_PX * np.median(walk.scales)
-    return bool(down > _STEEPEST_STAIRS * across + 0.3 * height and down > 3 * grown)
+    return bool(down > _STEEPEST_STAIRS * across + _GROUND_SLACK * height and down > 3 * grown)
 
 
 def _is_stooping(walk: Walk) -> bool:
     """Return whether the head leaves its level for much of the time, as in crouching and jumping."""
     tops = (_sample_masks(walk) > 127).any(axis=2).argmax(axis=1)
-    return bool(np.quantile(np.abs(GROUND_Y - tops - BODY_PX), 0.8) > _LEVEL_HEAD * BODY_PX)
+    return bool(np.quantile(np.abs(GROUND_Y - tops - BODY_PX), _STOOPING_QUANTILE) > _LEVEL_HEAD * BODY_PX)
 
 
 def score_flaws(proposal: WalkProposal) -> float:
@@ -88,7 +96,7 @@ def score_flaws(proposal: WalkProposal) -> float:
     walk = proposal.walk
     areas = walk.masks[:, _UPPER_BODY].sum(axis=(1, 2))[walk.whole].astype(float)
     flicker = np.abs(np.diff(areas, 2)).mean() / (areas.mean() + 1) if len(areas) > 2 else 1
-    return float(proposal.uncertainty + flicker + 0.2 * (1 - proposal.rhythm.regularity))
+    return float(proposal.uncertainty + flicker + _IRREGULARITY_WEIGHT * (1 - proposal.rhythm.regularity))
 
 
 def is_poor(proposal: WalkProposal) -> bool:
@@ -104,7 +112,7 @@ def resolve_overlaps(walks: Sequence[Walk]) -> list[Walk]:
     """Return the walks in order, one for each person, and unseen where two overlap."""
     kept: list[Walk] = []
     for walk in sorted(walks, key=lambda walk: -walk.seen.sum() * np.median(walk.scales)):
-        if all(_find_overlap(walk, other).mean() < 0.6 for other in kept):
+        if all(_find_overlap(walk, other).mean() < _DUPLICATE for other in kept):
             kept.append(walk)
     for one, other in combinations(range(len(kept)), 2):
         hidden = _find_overlap(kept[one], kept[other]), _find_overlap(kept[other], kept[one])

@@ -24,7 +24,7 @@ from gaitviewer.silhouette.quality import SMALLEST_PX, find_refusal, is_clean, i
 from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.sources.mask_source import MaskSource
 from gaitviewer.silhouette.template_tracker import track_mark
-from gaitviewer.silhouette.walk import BODY_PX, Walk
+from gaitviewer.silhouette.walk import BODY_PX, Walk, is_passer_by
 from gaitviewer.video.clip import Clip
 from gaitviewer.video.folder_clip import read_picture
 
@@ -34,7 +34,10 @@ _COARSEST = 0.7  # of a crop's resolution; a walker with fewer pixels is looked 
 _LARGEST_AREA = 1280 * 720
 _GREY = 3.0  # mean difference between colour channels
 _SAME_WALKER = 0.3  # body heights from a mark
-_PASSER_BY = 0.3  # of the main person's presence
+_AIMED_RESOLUTION = 1.2  # of a crop's, in that larger picture
+_POOR_SHARE = 0.25  # of the walks' frames; with more poor masks than this the user is told
+_ASPECT_SLACK = 0.02  # by which a picture of the empty scene may differ in shape, as rounding makes it
+_FIRST_SEARCH_SHARE, _BACKGROUND_SHARE = 0.9, 0.4  # of the progress bar, and of the first search
 
 _POOR_MASKS = "The walker is hard to tell from the background, so the fit may be poor."
 _GET_THE_NETWORK = "The person network would help: `gaitviewer model` gets it."
@@ -63,38 +66,38 @@ class _Search:
             proposal = assemble_walk(found.track, crop_path, found.on_the_spot, self.name, store)
             refusal, poor = find_refusal(proposal), self.source.subtracts_background and is_poor(proposal)
             if refusal and poor:
-                self._lost += _presence(proposal.walk)
+                self._lost += proposal.walk.presence
             elif refusal:
                 self.refused.add(refusal)
                 if refusal is Refusal.FRONTAL:
-                    self._frontal.append((crop_path.frames[0], crop_path.frames[-1], _presence(proposal.walk)))
+                    self._frontal.append((crop_path.frames[0], crop_path.frames[-1], proposal.walk.presence))
             else:
                 self._accepted.append((proposal.add_pictures(store, self.source.progress), poor))
                 clean &= is_clean(proposal)
                 if while_clean and not clean:
                     break
-        return clean and self._lost < _PASSER_BY * sum(map(_presence, self.walks))
+        return clean and is_passer_by(self._lost, sum(walk.presence for walk in self.walks))
 
     @property
     def walks(self) -> list[Walk]:
-        accepted = [(walk, poor) for walk, poor in self._accepted if not self._is_passer_by(walk)]
+        accepted = [(walk, poor) for walk, poor in self._accepted if not self._is_upstaged(walk)]
         if not self.source.detector.camera_advances:
             return [walk for walk, _ in accepted]
         # Such a camera has no one background, and is mostly following someone, so only what is beyond doubt counts.
         followed = (sum((detection.height / BODY_PX) ** 2 for detection in track) for track in self.source.face_on)
-        least = _PASSER_BY * max(followed, default=0)
+        main = max(followed, default=0)
         convincing = (walk for walk, poor in accepted if not poor and np.ptp(walk.step_phase) > _CONVINCING_STEPS)
-        return [walk for walk in convincing if _presence(walk) > least]
+        return [walk for walk in convincing if not is_passer_by(walk.presence, main)]
 
-    def _is_passer_by(self, walk: Walk) -> bool:
+    def _is_upstaged(self, walk: Walk) -> bool:
         """Return whether a walk merely crosses far behind someone who is filmed from the front or from behind."""
         middle = (walk.first_frame + walk.last_frame) / 2
-        return any(first <= middle <= last and _presence(walk) < _PASSER_BY * its for first, last, its in self._frontal)
+        return any(first <= middle <= last and is_passer_by(walk.presence, its) for first, last, its in self._frontal)
 
     @property
     def poor(self) -> bool:
         frames = [len(walk) * poor for walk, poor in self._accepted]
-        return not self.walks or sum(frames) > 0.25 * sum(len(walk) for walk, _ in self._accepted)
+        return not self.walks or sum(frames) > _POOR_SHARE * sum(len(walk) for walk, _ in self._accepted)
 
 
 def find_walks(
@@ -116,11 +119,16 @@ def find_walks(
     progress = _make_monotonic(progress)
     may_choose = name == "background" and settings.silhouettes == "auto" and network_installed()
     search = _run_best_source(
-        name, may_choose, _build_detector(clip, settings, WORKING_AREA), scale_progress(progress, 0, 0.9)
+        name,
+        may_choose,
+        _build_detector(clip, settings, WORKING_AREA),
+        scale_progress(progress, 0, _FIRST_SEARCH_SHARE),
     )
     if area := _choose_larger_area(search.walks, search.source.store):
         search.source.store.release()
-        closer = _Search(search.name, _build_detector(clip, settings, area), scale_progress(progress, 0.9, 1))
+        closer = _Search(
+            search.name, _build_detector(clip, settings, area), scale_progress(progress, _FIRST_SEARCH_SHARE, 1)
+        )
         closer.run()
         search = closer if closer.walks else search
     found = resolve_overlaps(search.walks)
@@ -146,7 +154,7 @@ def find_walks(
 
 def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, progress: Progress) -> _Search:
     """Search with a source. Given the choice, the network is used unless background masks are clean or it fails."""
-    own = _Search(name, detector, scale_progress(progress, 0, 0.4) if may_choose else progress)
+    own = _Search(name, detector, scale_progress(progress, 0, _BACKGROUND_SHARE) if may_choose else progress)
     if may_choose:
         # Without colour, the quality of a walk's masks swings with the light, and walks would be outlined unalike.
         if not _is_grey(detector.store.clip.frame(0, detector.store.size)) and own.run(while_clean=True):
@@ -159,10 +167,6 @@ def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, prog
         return own if own.walks else network
     own.run()
     return own
-
-
-def _presence(walk: Walk) -> float:
-    return float(np.sum(walk.scales**2))
 
 
 def _build_marked_walks(
@@ -189,7 +193,7 @@ def _build_detector(clip: Clip, settings: Settings, area: float) -> MotionDetect
     if settings.empty_scene is None or clip.is_silhouette:
         return MotionDetector(store, None)
     picture = read_picture(settings.empty_scene)
-    if abs(picture.shape[1] / picture.shape[0] * clip.size[1] / clip.size[0] - 1) > 0.02:
+    if abs(picture.shape[1] / picture.shape[0] * clip.size[1] / clip.size[0] - 1) > _ASPECT_SLACK:
         raise GaitviewerError(f"{settings.empty_scene}: The picture of the empty scene has not the video's shape.")
     return MotionDetector(store, cv2.resize(picture, store.size, interpolation=cv2.INTER_AREA))
 
@@ -199,7 +203,7 @@ def _choose_larger_area(walks: Sequence[Walk], store: FrameStore) -> float | Non
     if not walks or store.size == store.clip.size:
         return None
     resolution = max(float(np.median(walk.scales)) for walk in walks) * store.from_picture[1, 1]
-    return min(WORKING_AREA * (1.2 / resolution) ** 2, _LARGEST_AREA) if resolution < _COARSEST else None
+    return min(WORKING_AREA * (_AIMED_RESOLUTION / resolution) ** 2, _LARGEST_AREA) if resolution < _COARSEST else None
 
 
 def _is_grey(picture: Pixels) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.common.harmonics import build_basis
 from gaitviewer.common.smoothing import fit_locally
 from gaitviewer.silhouette.walk import BODY_PX, CROP_WIDTH, GROUND_Y
 
@@ -14,6 +15,11 @@ _USUAL_STEP, _STEP_VARIETY = 0.42, 0.7  # body heights, and the deviation of its
 _RATES_HZ = (0.6, 5.0)  # steps a second, where no distance says more
 _SEARCHED_S = 5.0  # the pace is taken to be steady for this long, to find its rate
 _WINDOW_STEPS = (1.0, 0.6, 0.6)  # of each round of demodulation
+_SLOWEST_PHASE = 0.2  # of the usual rate; the phase always rises
+_HIGHEST_RATE = 0.4  # of the frame rate: safely under Nyquist's limit
+_PART_REACH = 1.3  # half lengths either side of a part's centre, so that the parts reach the walk's ends
+_MOST_FROM_HALF = 1.5  # of a rate's own power, lest twice the true rate win on its half alone
+_PACE_CHANGE, _PEAK_REACH = 0.5, 0.2  # logarithms: how far from the best score's rate a part's, or the walk's, may be
 
 
 class StepRhythm(NamedTuple):
@@ -37,38 +43,34 @@ def estimate_rhythm(times_s: Floats, spread: Floats, weights: Floats, pace: floa
     step_s = 1 / float(np.median(rates_hz))
     ones = np.ones(len(phase))
     for steps in _WINDOW_STEPS:
-        design = _waves(phase)
+        design = build_basis(phase, 1)
         wave = fit_locally(times_s, design, spread, weights, steps * step_s)
         lag = np.unwrap(np.arctan2(wave[:, 2], wave[:, 1])) / (2 * np.pi)
         # A window at the end of a walk looks only inwards; a line through the lag carries its drift to the end.
         line = np.column_stack([ones, times_s - times_s.mean()])
         phase = (fit_locally(times_s, line, phase - lag, weights, 0.5 * step_s) * line).sum(axis=1)
-    slowest = 0.2 * np.diff(times_s) / step_s
+    slowest = _SLOWEST_PHASE * np.diff(times_s) / step_s
     phase = phase[0] % 1 + np.concatenate([[0], np.cumsum(np.maximum(np.diff(phase), slowest))])
-    wave = fit_locally(times_s, _waves(phase), spread, weights, 2 * step_s)
-    missed = np.average((spread - (wave * _waves(phase)).sum(axis=1)) ** 2, weights=weights)
+    wave = fit_locally(times_s, build_basis(phase, 1), spread, weights, 2 * step_s)
+    missed = np.average((spread - (wave * build_basis(phase, 1)).sum(axis=1)) ** 2, weights=weights)
     variance = np.average((spread - np.average(spread, weights=weights)) ** 2, weights=weights)
     return StepRhythm(phase, float(np.average(wave[:, 1], weights=weights)), float(1 - missed / (variance + 1e-12)))
-
-
-def _waves(phase: Floats) -> Floats:
-    return np.stack([np.ones_like(phase), np.cos(2 * np.pi * phase), np.sin(2 * np.pi * phase)], axis=-1)
 
 
 def _estimate_rates(times_s: Floats, spread: Floats, weights: Floats, pace: float | None) -> Floats:
     """Return steps a second at each time, from least-squares spectra of overlapping parts."""
     duration_s = times_s[-1] - times_s[0]
     low, high = (pace / _STEP_LENGTHS[1], pace / _STEP_LENGTHS[0]) if pace else _RATES_HZ
-    high = min(high, 0.4 * len(times_s) / duration_s)
+    high = min(high, _HIGHEST_RATE * len(times_s) / duration_s)
     rates_hz = np.geomspace(min(low, high / 2), high, 120)
     half_s = max(_SEARCHED_S, 2 / low) / 2
     parts = max(round(duration_s / half_s) - 1, 1)
     centres = times_s[0] + duration_s * (np.arange(parts) + 1) / (parts + 1)
     spectra = []
     for centre in centres:
-        part = np.abs(times_s - centre) <= 1.3 * half_s
+        part = np.abs(times_s - centre) <= _PART_REACH * half_s
         trust = weights[part] + 1e-9
-        design = _waves(rates_hz[:, None] * times_s[part])
+        design = build_basis(rates_hz[:, None] * times_s[part], 1)
         values = spread[part] - np.average(spread[part], weights=trust)
         weighted = design.transpose(0, 2, 1) * trust
         moments = weighted @ values
@@ -77,17 +79,9 @@ def _estimate_rates(times_s: Floats, spread: Floats, weights: Floats, pace: floa
     # A limp or an oblique view makes the stride, at half the rate, as strong as the step; so a rate counts its half.
     powers = np.array(spectra)
     halves = np.array([np.interp(rates_hz / 2, rates_hz, power, left=0) for power in powers])
-    scores = powers + np.minimum(halves, 1.5 * powers)
+    scores = powers + np.minimum(halves, _MOST_FROM_HALF * powers)
     if pace:
         scores *= np.exp(-0.5 * (np.log(pace / rates_hz / _USUAL_STEP) / _STEP_VARIETY) ** 2)
     overall = rates_hz[scores.sum(axis=0).argmax()]
-    near = np.abs(np.log(rates_hz / overall)) < 0.5
-    return np.interp(
-        times_s,
-        centres,
-        rates_hz[(powers * near).argmax(axis=1)] if parts > 1 else [_find_peak(rates_hz, powers[0], overall)],
-    )
-
-
-def _find_peak(rates_hz: Floats, power: Floats, around_hz: float) -> float:
-    return float(rates_hz[(power * (np.abs(np.log(rates_hz / around_hz)) < 0.2)).argmax()])
+    near = np.abs(np.log(rates_hz / overall)) < (_PACE_CHANGE if parts > 1 else _PEAK_REACH)
+    return np.interp(times_s, centres, rates_hz[(powers * near).argmax(axis=1)])

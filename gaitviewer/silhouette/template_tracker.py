@@ -17,6 +17,7 @@ _ALIKE = 0.45  # normalised correlation
 _RENEWAL = 0.1  # of the remembered look in each frame, which wears the scene out of it
 _PATIENCE_S = 0.5
 _SMOOTHING_S = 0.2
+_SPEED_GAIN = 0.2  # the least share of each correction that goes into the speed
 
 
 def track_mark(mark: MarkedWalk, store: FrameStore, progress: Progress) -> CropPath:
@@ -58,7 +59,12 @@ def _follow(
         )
         if correlation > _ALIKE:
             dx, dy = scale * np.subtract(best, _REACH_PX)
-            x, y, speed, recognised = x + dx, y + dy, speed + dx * max(0.2, 1 / (len(places) + 1)), len(places) + 1
+            x, y, speed, recognised = (
+                x + dx,
+                y + dy,
+                speed + dx * max(_SPEED_GAIN, 1 / (len(places) + 1)),
+                len(places) + 1,
+            )
             template += _RENEWAL * (crop(frame, x, y)[_TRUNK] - template)
         places.append((x, y))
     return places[:recognised] if end is None else places

@@ -24,6 +24,9 @@ _UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)  
 _SAMPLED = 7  # pictures looked at to tell silhouettes from photographs
 _MOST_GREY = 0.3  # of a silhouette's own area: soft edges and JPEG ringing
 _LONGEST_GAP = 12  # missing frames; a longer jump in the files' numbers is taken as mere naming
+_MOST_GREY_OF_PICTURE = 0.05  # a photograph in hard light has more
+_DARK, _BRIGHT = 0.1, 0.85  # of the brightest pixel; JPEG ringing stays within these
+_WHITE_GROUND = 0.6  # of every picture; no figure covers so much, so it is the ground that is white
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +113,7 @@ def _build_listing(folder: Path, dated: tuple[tuple[Path, int], ...]) -> _Listin
         two_levelled.append(_is_two_levelled(grey))
         white.append(np.mean(grey > grey.max() // 2))
     size = grey.shape[1], grey.shape[0]
-    return _Listing(files, size, compute_fingerprint(files), all(two_levelled), bool(min(white) > 0.6), notes)
+    return _Listing(files, size, compute_fingerprint(files), all(two_levelled), bool(min(white) > _WHITE_GROUND), notes)
 
 
 def _read_size(file: Path) -> Size | None:
@@ -128,9 +131,9 @@ def _take_brightest_channel(picture: Pixels) -> Pixels:
 
 def _is_two_levelled(grey: Pixels) -> bool:
     peak = float(grey.max())
-    dark, bright = np.count_nonzero(grey <= 0.1 * peak), np.count_nonzero(grey >= 0.85 * peak)
+    dark, bright = np.count_nonzero(grey <= _DARK * peak), np.count_nonzero(grey >= _BRIGHT * peak)
     between = grey.size - dark - bright
-    return bool(between <= _MOST_GREY * min(dark, bright) and between <= 0.05 * grey.size)
+    return bool(between <= _MOST_GREY * min(dark, bright) and between <= _MOST_GREY_OF_PICTURE * grey.size)
 
 
 def _resize(picture: Pixels, size: Size) -> Pixels:

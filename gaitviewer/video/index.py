@@ -26,6 +26,7 @@ _USUAL_FPS = 25.0  # of a stream that states no rate at all
 _PROBED_FRAMES = 12  # enough to see whether each frame takes one packet or two
 _TRANSPORT_CELL_BYTES = (188, 192, 204)
 _MISSING_S = 0.5  # a file that ends this long before its header says is cut short
+_MISSING_SHARE = 0.1  # the same for a file of a few seconds
 
 
 class _PacketInfo(NamedTuple):
@@ -202,7 +203,7 @@ def _is_shorter_than_stated(
     path: Path, container: InputContainer, stream: VideoStream, found: int, times_s: Floats
 ) -> bool:
     def falls_short(held_s: float, stated_s: float) -> bool:
-        return bool(stated_s - held_s - np.diff(times_s).max() > min(_MISSING_S, 0.1 * stated_s))
+        return bool(stated_s - held_s - np.diff(times_s).max() > min(_MISSING_S, _MISSING_SHARE * stated_s))
 
     if container.format.name == "avi":
         return falls_short(times_s[-1], stream.frames * float(stream.time_base or 0))

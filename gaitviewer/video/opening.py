@@ -18,6 +18,7 @@ VIDEO_SUFFIXES = (
 )
 # In dim light a phone films more slowly than it says it does, but not at these rates and by this much.
 _LEAST_SLOW_MOTION_FPS, _LEAST_SLOWING = 100, 3
+_INTERVAL_SLACK = 0.4  # of the usual interval: more than timestamps are rounded by, less than a dropped frame
 
 
 def open_clip(path: str | PathLike[str], fps: float | None = None) -> Clip:
@@ -49,7 +50,7 @@ def measure_frame_rate(clip: Clip) -> float:
     """Return the usual rate: dropped frames do not lower it, and rounded timestamps average out."""
     intervals_s = np.diff(clip.times_s)
     usual_s = np.quantile(intervals_s, 0.5, method="lower")
-    return float(1 / intervals_s[np.abs(intervals_s - usual_s) < 0.4 * usual_s].mean())
+    return float(1 / intervals_s[np.abs(intervals_s - usual_s) < _INTERVAL_SLACK * usual_s].mean())
 
 
 def is_clip(path: Path) -> bool:

@@ -27,6 +27,12 @@ _SAME_PLACE = 0.2  # body heights
 _LEAST_FILL = 0.045  # a mask's area over the height squared; half of a slim person
 _FACE_ON_DEG = 50
 _OTHER_CLOTHES = 45.0  # distance in RGB
+_COLOUR_SLACK, _COLOUR_SLACK_LOST = 2.2, 2.5  # times that for someone just where expected, less this for each gate off
+_MOST_RESIZING = 0.3  # logarithm of the ROI's side against the expected one
+_WHOLE_QUANTILE = 0.6  # of a track's heights, since blobs are oftener too short than too tall
+_SEED_MARGIN = 0.3  # body heights from the picture's edge, so that the network starts on a whole body
+_CONVERGED = 0.08  # of the ROI's side
+_LEAST_HEIGHT = 0.6  # of the height that the ROI implies; a shorter mask is of no standing body
 
 
 class NetworkMasks(MaskSource):
@@ -64,9 +70,9 @@ class NetworkMasks(MaskSource):
         width, height = store.clip.size
         spacing = max(round(_SEEDS_EVERY_S * store.rate_hz / self.detector.spacing), 1)
         for found in sorted((found for track in rough for found in find_passes(track, store)), key=_get_first_frame):
-            tall = float(np.quantile([detection.height for detection in found.track], 0.6))
+            tall = float(np.quantile([detection.height for detection in found.track], _WHOLE_QUANTILE))
             inside = [
-                detection for detection in found.track if min(detection.x, width - detection.x) > 0.3 * tall
+                detection for detection in found.track if min(detection.x, width - detection.x) > _SEED_MARGIN * tall
             ] or found.track
             for detection in inside[min(spacing, len(inside)) // 2 :: spacing]:
                 yield detection.frame, ROI.from_body(detection.x, detection.bottom, max(detection.height, tall))
@@ -98,7 +104,7 @@ class NetworkMasks(MaskSource):
             (prediction,) = self._predict([(frame, roi)])
             if prediction is None:
                 return None
-            if np.abs(np.subtract(prediction.roi, roi)).max() < 0.08 * roi.side:
+            if np.abs(np.subtract(prediction.roi, roi)).max() < _CONVERGED * roi.side:
                 return prediction if _is_a_body(prediction) else None
             roi = prediction.roi
         return None
@@ -167,7 +173,7 @@ def _is_face_on(track: Track, rate_hz: float) -> bool:
 
 def _is_a_body(prediction: Prediction) -> bool:
     height = prediction.roi.body_height
-    return prediction.detection.area > _LEAST_FILL * height**2 and prediction.detection.height > 0.6 * height
+    return prediction.detection.area > _LEAST_FILL * height**2 and prediction.detection.height > _LEAST_HEIGHT * height
 
 
 def _is_expected(prediction: Prediction, roi: ROI, latest: list[Prediction]) -> bool:
@@ -178,4 +184,5 @@ def _is_expected(prediction: Prediction, roi: ROI, latest: list[Prediction]) -> 
     clothes = np.array([known.colours for known in latest])
     changed = np.linalg.norm(prediction.colours - [np.median(clothes, axis=0), clothes[-1]], axis=2).max(axis=1).min()
     # A coat that swings open changes the colours too, so someone who is just where they should be is let off more.
-    return bool(miss < 1 and resized < 0.3 and changed < _OTHER_CLOTHES * max(2.2 - 2.5 * miss, 1))
+    allowed = _OTHER_CLOTHES * max(_COLOUR_SLACK - _COLOUR_SLACK_LOST * miss, 1)
+    return bool(miss < 1 and resized < _MOST_RESIZING and changed < allowed)
