@@ -1,6 +1,6 @@
 """Actions are declared once, as data. Menus, toolbars and the list of keys are built from the declarations."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -8,12 +8,25 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from gaitviewer.gui import theme
 
+# In order, with `&` before the letter that opens each.
+MENUS = {
+    "file": "&File",
+    "edit": "&Edit",
+    "view": "&View",
+    "go": "G&o",
+    "walk": "&Walk",
+    "clip": "&Clip",
+    "gallery": "&Gallery",
+    "help": "&Help",
+}
+_SUBMENUS = {"view.theme": "Theme", "walk.events": "Events"}
+
 
 @dataclass(frozen=True)
 class ActionSpec:
     """A panel offers these from an `action_specs()` method."""
 
-    menu: str  # "Gallery", or "File/Export" for a submenu
+    id: str  # such as "edit.undo" or "view.theme.dark"; it begins with a key of `MENUS`, and outlives any rewording
     title: str
     run: Callable[[], object]
     keys: str = ""  # such as "Ctrl+E"; alternatives are separated by "; "
@@ -25,23 +38,26 @@ class ActionSpec:
 
 
 class Actions:
-    """The window's actions by title."""
+    """The window's actions by id."""
 
     def __init__(self, window: QWidget) -> None:
         self._window = window
-        self.all: list[tuple[ActionSpec, QAction]] = []
+        self._by_id: dict[str, tuple[ActionSpec, QAction]] = {}
 
-    def __getitem__(self, title: str) -> QAction:
-        return next(action for spec, action in self.all if spec.title == title)
+    def __getitem__(self, action_id: str) -> QAction:
+        return self._by_id[action_id][1]
 
-    def add(self, specs: Iterable[ActionSpec]) -> list[tuple[ActionSpec, QAction]]:
-        added = [(spec, self._make(spec)) for spec in specs]
-        self.all += added
+    def __iter__(self) -> Iterator[tuple[ActionSpec, QAction]]:
+        return iter(self._by_id.values())
+
+    def add(self, specs: Iterable[ActionSpec]) -> None:
+        for spec in specs:
+            assert spec.id not in self._by_id, f"{spec.id} is declared twice"
+            self._by_id[spec.id] = spec, self._make(spec)
         self.refresh()
-        return added
 
     def refresh(self) -> None:
-        for spec, action in self.all:
+        for spec, action in self:
             if spec.enabled:
                 action.setEnabled(spec.enabled())
             if spec.checked:
@@ -67,14 +83,14 @@ class Actions:
             self.refresh()
 
 
-def fill_menus(bar: QMenuBar, titles: Iterable[str], actions: Actions) -> dict[str, QMenu]:
-    """`titles` gives the menus' order, with `&` before the letter that opens each."""
-    menus = {title.replace("&", ""): bar.addMenu(title) for title in titles}
-    for spec, action in actions.all:
-        top, _, inner = spec.menu.partition("/")
+def fill_menus(bar: QMenuBar, actions: Actions) -> dict[str, QMenu]:
+    """Put each action in the menu that its id names, and return the menus by id."""
+    menus = {menu_id: bar.addMenu(title) for menu_id, title in MENUS.items()}
+    for spec, action in actions:
+        top, menu_id = spec.id.partition(".")[0], spec.id.rpartition(".")[0]
         if spec.starts_group:
-            menus.get(spec.menu, menus[top]).addSeparator()
-        if spec.menu not in menus:
-            menus[spec.menu] = menus[top].addMenu(inner)
-        menus[spec.menu].addAction(action)
+            menus.get(menu_id, menus[top]).addSeparator()
+        if menu_id not in menus:
+            menus[menu_id] = menus[top].addMenu(_SUBMENUS[menu_id])
+        menus[menu_id].addAction(action)
     return menus

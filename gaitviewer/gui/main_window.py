@@ -31,12 +31,10 @@ from gaitviewer.gui.menus.correction_menu import CorrectionMenu
 from gaitviewer.gui.menus.file_menu import FileMenu
 from gaitviewer.gui.menus.help_menu import HelpMenu
 from gaitviewer.gui.menus.measurement_menu import MeasurementMenu
-from gaitviewer.gui.menus.view_menu import going, viewing
+from gaitviewer.gui.menus.view_menu import declare_go_actions, declare_view_actions
 from gaitviewer.gui.network import NetworkInstaller
 from gaitviewer.gui.notices import Notices
 from gaitviewer.gui.open_clip import names_of
-from gaitviewer.gui.picture.canvas import MODEL
-from gaitviewer.gui.picture.layers import LAYERS
 from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.playback import Player
 from gaitviewer.gui.plots.curves import CurvesPanel
@@ -52,25 +50,25 @@ if TYPE_CHECKING:
     from gaitviewer.gui.compare.window import CompareWindow
     from gaitviewer.gui.experiments.window import ExperimentsWindow
 
-_MENUS = ("&File", "&Edit", "&View", "G&o", "&Walk", "&Clip", "&Gallery", "&Help")
+# Actions by id. In a context menu, "|" is a line.
 _TOOLBAR = (
-    ("Undo", "Redo"),
-    ("Correct the fit", "Pin this pose", "Swap the legs", "Exclude or include", "Next doubtful frame"),
-    (MODEL, *LAYERS),
-    ("Follow the walker", "Whole picture", "Video only"),
-    ("Compare walks…", "Export…"),
+    "edit.undo edit.redo",
+    "edit.correct_fit edit.pin edit.swap edit.exclude go.next_doubt",
+    "view.layer_1 view.layer_2 view.layer_3 view.layer_4",
+    "view.follow view.whole view.video_only",
+    "walk.compare file.export",
 )
-_WORDED = ("Correct the fit", "Export…")
-_ON_THE_PICTURE = (
-    *("Correct the fit", "Pin this pose", "Remove the pin here", "Swap the legs", "Swap the legs from here on", ""),
-    *("Mark a missed walk", "Draw a known length", "", "Follow the walker", "Whole picture"),
+_WITH_TEXT = ("edit.correct_fit", "file.export")
+_PICTURE_MENU = (
+    "edit.correct_fit edit.pin edit.unpin edit.swap edit.swap_onwards | "
+    "walk.mark clip.scale_line | view.follow view.whole"
 )
-_ON_THE_TIMELINE = (
-    *("Remove the pin here", "Exclude or include", "", "Start the walk here", "End the walk here"),
-    *("Split the walk here", "Delete the walk", "", "Delete this event"),
-    *(f"Add a {side} {event} here" for side in ("left", "right") for event in ("heel strike", "toe-off")),
+_TIMELINE_MENU = (
+    "edit.unpin edit.exclude | walk.trim_start walk.trim_end walk.split walk.delete | walk.events.delete "
+    "walk.events.add_left_heel_strike walk.events.add_left_toe_off "
+    "walk.events.add_right_heel_strike walk.events.add_right_toe_off"
 )
-_ON_THE_LIST = ("Reviewed", "Analyse again", "", "Close this clip", "Close all clips")
+_LIST_MENU = "clip.reviewed clip.analyse | file.close file.close_all"
 _MOVING = {Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown}
 _OWN_KEYS = {  # that a control with the focus keeps from the window's shortcuts
     QAbstractButton: {Qt.Key.Key_Space},
@@ -100,7 +98,7 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(self.files, self.samples.demonstrate)
         self._lay_out()
         self._declare_actions()
-        self._join()
+        self._connect_signals()
 
     @cached_property
     def comparison(self) -> "CompareWindow":
@@ -121,16 +119,20 @@ class MainWindow(QMainWindow):
             self.experiments.choose(source)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped(event.mimeData()):
+        if _list_dropped_paths(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)  # a file manager deletes what it thinks has been moved
-        self.files.open_paths(_dropped(event.mimeData()))
+        self.files.open_paths(_list_dropped_paths(event.mimeData()))
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and self._is_its_own(event):
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and self._focus_keeps_key(event)
+        ):
             event.accept()
             return True
         return super().event(event)
@@ -176,20 +178,20 @@ class MainWindow(QMainWindow):
         self.helping = HelpMenu(document, commands, self)
         commands.add(self.files.action_specs())
         commands.add([*self.correcting.action_specs(), *MeasurementMenu(document, self.view, self).action_specs()])
-        commands.add(viewing(document, self.view, self.transport.timeline))
-        commands.add([*going(document, self.player, self.clip_list, self), *self.identify.action_specs()])
-        commands.add([*self._own_specs(), *self.samples.action_specs(), *self.helping.action_specs()])
-        menus = fill_menus(self.menuBar(), _MENUS, commands)
+        commands.add(declare_view_actions(document, self.view, self.transport.timeline))
+        commands.add([*declare_go_actions(document, self.player, self.clip_list, self), *self.identify.action_specs()])
+        commands.add([*self._declare_window_actions(), *self.samples.action_specs(), *self.helping.action_specs()])
+        menus = fill_menus(self.menuBar(), commands)
         recent = QMenu("Open recent", self)
         recent.aboutToShow.connect(lambda: self.files.list_recent(recent))
-        menus["File"].insertMenu(menus["File"].actions()[2], recent)
-        groups = [[commands[title] for title in group] for group in _TOOLBAR]
-        self.stage.fill_toolbar(groups, [commands[title] for title in _WORDED])
-        self._offer_on(self.view, _ON_THE_PICTURE)
-        self._offer_on(self.transport, _ON_THE_TIMELINE)
-        self._offer_on(self.clip_list, _ON_THE_LIST)
+        menus["file"].insertMenu(menus["file"].actions()[2], recent)
+        groups = [[commands[action_id] for action_id in group.split()] for group in _TOOLBAR]
+        self.stage.fill_toolbar(groups, [commands[action_id] for action_id in _WITH_TEXT])
+        self._add_context_menu(self.view, _PICTURE_MENU)
+        self._add_context_menu(self.transport, _TIMELINE_MENU)
+        self._add_context_menu(self.clip_list, _LIST_MENU)
 
-    def _own_specs(self) -> list[ActionSpec]:
+    def _declare_window_actions(self) -> list[ActionSpec]:
         document = self.document
 
         def has_walk() -> bool:
@@ -201,26 +203,28 @@ class MainWindow(QMainWindow):
         exporting, layout, compare = self.exporting, self.arrangement, lambda: self.comparison.compare()
         return [
             ActionSpec(
-                "File", "Export…", exporting.ask, "Ctrl+E", "export-variant", enabled=has_walk, starts_group=True
+                "file.export", "Export…", exporting.ask, "Ctrl+E", "export-variant", enabled=has_walk, starts_group=True
             ),
             ActionSpec(
-                "File", "Save a report…", exporting.save_report, "Ctrl+P", "file-chart-outline", enabled=has_walk
+                "file.report", "Save a report…", exporting.save_report, "Ctrl+P", "file-chart-outline", enabled=has_walk
             ),
-            ActionSpec("File", "Person network…", self.network.explain, starts_group=True),
-            ActionSpec("File", "Clear the cache…", self.helping.clear_cache),
-            ActionSpec("File", "Quit", self.close, "Ctrl+Q", starts_group=True),
+            ActionSpec("file.network", "Person network…", self.network.explain, starts_group=True),
+            ActionSpec("file.clear_cache", "Clear the cache…", self.helping.clear_cache),
+            ActionSpec("file.quit", "Quit", self.close, "Ctrl+Q", starts_group=True),
             ActionSpec(
-                "View",
+                "view.video_only",
                 "Video only",
                 lambda: layout.set_video_only(not layout.video_only),
                 "V",
                 "arrow-expand-all",
                 checked=lambda: layout.video_only,
             ),
-            ActionSpec("View", "Reset the layout", self.arrangement.reset),
-            ActionSpec("Walk", "Compare walks…", compare, "Ctrl+D", "compare", enabled=has_walk, starts_group=True),
+            ActionSpec("view.reset_layout", "Reset the layout", self.arrangement.reset),
             ActionSpec(
-                "Clip",
+                "walk.compare", "Compare walks…", compare, "Ctrl+D", "compare", enabled=has_walk, starts_group=True
+            ),
+            ActionSpec(
+                "clip.reviewed",
                 "Reviewed",
                 self.clip_list.toggle_reviewed,
                 "R",
@@ -228,16 +232,13 @@ class MainWindow(QMainWindow):
                 checked=lambda: bool(document.clip and document.clip.reviewed),
                 starts_group=True,
             ),
+            ActionSpec("clip.analyse", "Analyse again", document.analyse_again, enabled=has_footage),
             ActionSpec(
-                "Clip",
-                "Analyse again",
-                document.analyse_again,
-                enabled=has_footage,
+                "gallery.experiments", "Experiments…", self.show_experiments, icon="flask-outline", starts_group=True
             ),
-            ActionSpec("Gallery", "Experiments…", self.show_experiments, icon="flask-outline", starts_group=True),
         ]
 
-    def _join(self) -> None:
+    def _connect_signals(self) -> None:
         document, gallery = self.document, self.identify.gallery
         self.view.touched.connect(self.player.pause)
         self.player.changed.connect(lambda: self.view.set_playing(self.player.playing))
@@ -254,20 +255,18 @@ class MainWindow(QMainWindow):
             changed.connect(self.commands.refresh)
         document.history.indexChanged.connect(self._name_history)
 
-    def _offer_on(self, widget: QWidget, titles: tuple[str, ...]) -> None:
-        """A menu for the right button. An empty title is a line."""
-
+    def _add_context_menu(self, widget: QWidget, action_ids: str) -> None:
         def pop_up(place: QPoint) -> None:
             menu = QMenu(widget)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            for title in titles:
-                menu.addAction(self.commands[title]) if title else menu.addSeparator()
+            for action_id in action_ids.split():
+                menu.addSeparator() if action_id == "|" else menu.addAction(self.commands[action_id])
             menu.popup(widget.mapToGlobal(place))
 
         widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         widget.customContextMenuRequested.connect(pop_up)
 
-    def _is_its_own(self, event: QKeyEvent) -> bool:
+    def _focus_keeps_key(self, event: QKeyEvent) -> bool:
         focused = self.focusWidget()
         if event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             return False
@@ -275,8 +274,11 @@ class MainWindow(QMainWindow):
 
     def _name_history(self) -> None:
         history = self.document.history
-        for verb, name in (("Undo", history.undoText()), ("Redo", history.redoText())):
-            self.commands[verb].setText(f"{verb}: {name}" if name else verb)
+        for action_id, verb, name in (
+            ("edit.undo", "Undo", history.undoText()),
+            ("edit.redo", "Redo", history.redoText()),
+        ):
+            self.commands[action_id].setText(f"{verb}: {name}" if name else verb)
         self.commands.refresh()
 
     def _follow_clip(self) -> None:
@@ -302,5 +304,5 @@ class MainWindow(QMainWindow):
             self.arrangement.open_side()
 
 
-def _dropped(data: QMimeData) -> list[Path]:
+def _list_dropped_paths(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -27,8 +27,8 @@ class Samples(QObject):
 
     def action_specs(self) -> list[ActionSpec]:
         return [
-            ActionSpec("Help", "Try the sample", self.demonstrate, icon="play-circle-outline"),
-            ActionSpec("Help", "Open the sample that needs mending", self.open_damaged),
+            ActionSpec("help.sample", "Try the sample", self.demonstrate, icon="play-circle-outline"),
+            ActionSpec("help.damaged_sample", "Open the sample that needs mending", self.open_damaged),
         ]
 
     def demonstrate(self, playing: bool = True) -> None:

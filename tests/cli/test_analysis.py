@@ -82,8 +82,3 @@ def test_a_folder_of_silhouettes_at_its_true_rate(run, walk_footage):
     cadence_spm = walk_footage.walkers[0].person.steps_per_minute
     assert walk_of("o/take.1.json")["cadence_spm"] == pytest.approx(cadence_spm, rel=0.03)
     assert walk_of("o/take.1.json")["speed_mps"] is None
-
-
-def test_a_name_cannot_steer_the_terminal(run):
-    assert "\x1b" not in run("analyze --out o", "\x1b[2J[bold]a.mp4").err
-    assert "[bold]a.mp4" in run("analyze --out o", "[bold]a.mp4").err

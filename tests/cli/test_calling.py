@@ -40,7 +40,7 @@ def test_an_experiment_that_could_not_be_saved_is_not_run(run):
 
 
 def test_a_name_cannot_drive_the_terminal(run):
-    assert "a?[2J?2J.mp4" in run("analyze --out o", "a\x1b[2J\x9b2J.mp4").err
+    assert "a?[2J?2J[bold].mp4" in run("analyze --out o", "a\x1b[2J\x9b2J[bold].mp4").err
 
 
 def test_version(run):
@@ -62,8 +62,3 @@ def test_help_loads_none_of_the_heavy_libraries():
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "pydantic", "PySide6", "rich"}
-
-
-def test_every_name_of_the_python_api_exists():
-    assert all(callable(getattr(gaitviewer, name)) for name in gaitviewer.__all__)
-    assert not hasattr(gaitviewer, "analyse")

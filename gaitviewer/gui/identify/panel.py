@@ -77,13 +77,13 @@ class IdentifyPanel(QWidget):
         def has_gallery() -> bool:
             return self.gallery.gallery is not None
 
-        enrolling, menu = self.enrolling, "Gallery"
+        enrolling = self.enrolling
         return [
-            ActionSpec(menu, "New gallery…", enrolling.new_gallery, icon="account-group-outline"),
-            ActionSpec(menu, "Open gallery…", enrolling.open_gallery, "Ctrl+G"),
-            ActionSpec(menu, "Close gallery", self.gallery.close, enabled=has_gallery),
+            ActionSpec("gallery.new", "New gallery…", enrolling.new_gallery, icon="account-group-outline"),
+            ActionSpec("gallery.open", "Open gallery…", enrolling.open_gallery, "Ctrl+G"),
+            ActionSpec("gallery.close", "Close gallery", self.gallery.close, enabled=has_gallery),
             ActionSpec(
-                menu,
+                "gallery.identify",
                 "Identify",
                 self.identify,
                 "Ctrl+I",
@@ -91,10 +91,29 @@ class IdentifyPanel(QWidget):
                 enabled=self._may_have_walk,
                 starts_group=True,
             ),
-            ActionSpec(menu, "Enrol this walk…", self.enrol, "Ctrl+R", "account-plus-outline", enabled=self._has_walk),
-            ActionSpec(menu, "Enrol files…", enrolling.enrol_files, tip="Several videos of one person, or one each"),
-            ActionSpec(menu, "Enrol a folder of people…", enrolling.enrol_folder, tip="One folder for each person"),
-            ActionSpec(menu, "Record from a camera…", enrolling.record, icon="video-outline", starts_group=True),
+            ActionSpec(
+                "gallery.enrol_walk",
+                "Enrol this walk…",
+                self.enrol,
+                "Ctrl+R",
+                "account-plus-outline",
+                enabled=self._has_walk,
+            ),
+            ActionSpec(
+                "gallery.enrol_files",
+                "Enrol files…",
+                enrolling.enrol_files,
+                tip="Several videos of one person, or one each",
+            ),
+            ActionSpec(
+                "gallery.enrol_folder",
+                "Enrol a folder of people…",
+                enrolling.enrol_folder,
+                tip="One folder for each person",
+            ),
+            ActionSpec(
+                "gallery.record", "Record from a camera…", enrolling.record, icon="video-outline", starts_group=True
+            ),
         ]
 
     def reopen_last(self) -> None:

@@ -32,29 +32,70 @@ class CorrectionMenu:
         searched = partial(ActionSpec, enabled=lambda: bool(document.walk or document.analysis))
         walk = partial(ActionSpec, enabled=lambda: document.walk is not None)
         here = partial(ActionSpec, enabled=lambda: document.walk_here is not None)
-        swap, cut = partial(ActionSpec, "Edit", enabled=settled_here), partial(ActionSpec, "Walk", enabled=inside)
+        swap, cut = partial(ActionSpec, enabled=settled_here), partial(ActionSpec, enabled=inside)
         shaping = "Adjust the body where the legs are apart; the whole walk is tracked again from it"
         return [
-            ActionSpec("Edit", "Undo", self.undo, "Ctrl+Z", "undo", enabled=history.canUndo),
-            ActionSpec("Edit", "Redo", self.redo, "Ctrl+Shift+Z; Ctrl+Y", "redo", enabled=history.canRedo),
-            searched("Edit", "Correct the fit", self.correct_fit, "C", "human-edit", shaping, starts_group=True),
-            ActionSpec("Edit", "Snap", self.snap, "S", enabled=lambda: type(self._view.tool) is ShapeTool),
-            here("Edit", "Pin this pose", self.pin, "K", "pin-outline", "Hold every joint where it is in this frame"),
-            here("Edit", "Remove the pin here", self.unpin, "Del; Backspace", enabled=lambda: bool(self._pins_here())),
-            footage("Edit", "Select the next joint", partial(self._view.select_next_grip, 1), "J"),
-            footage("Edit", "Select the previous joint", partial(self._view.select_next_grip, -1), "Shift+J"),
-            swap("Swap the legs", self.swap, "Ctrl+T", "swap-horizontal", "In the whole walk", starts_group=True),
-            swap("Swap the legs from here on", partial(self.swap, onwards=True), "Ctrl+Shift+T"),
-            footage("Edit", "Start a range here", partial(self.bound_span, 0), "I", starts_group=True),
-            footage("Edit", "End the range here", partial(self.bound_span, 1), "O"),
-            walk("Edit", "Exclude or include", self.exclude, "X", "selection-off", "The selected range, or this frame"),
-            walk("Edit", "Reset this walk's fit", partial(reset_walk, document), icon="restore", starts_group=True),
-            footage("Edit", "Reset the whole clip", self.reset_clip),
-            cut("Start the walk here", partial(self._cut, "Trim the start", "trim_start"), "Shift+I"),
-            cut("End the walk here", partial(self._cut, "Trim the end", "trim_end"), "Shift+O"),
-            cut("Split the walk here", partial(self._cut, "Split the walk", "split"), "Ctrl+K", "content-cut"),
-            walk("Walk", "Delete the walk", self.delete_walk, "Ctrl+Del", "trash-can-outline"),
-            footage("Walk", "Mark a missed walk", self.mark_walk, "M", "account-plus-outline"),
+            ActionSpec("edit.undo", "Undo", self.undo, "Ctrl+Z", "undo", enabled=history.canUndo),
+            ActionSpec("edit.redo", "Redo", self.redo, "Ctrl+Shift+Z; Ctrl+Y", "redo", enabled=history.canRedo),
+            searched(
+                "edit.correct_fit", "Correct the fit", self.correct_fit, "C", "human-edit", shaping, starts_group=True
+            ),
+            ActionSpec("edit.snap", "Snap", self.snap, "S", enabled=lambda: type(self._view.tool) is ShapeTool),
+            here(
+                "edit.pin", "Pin this pose", self.pin, "K", "pin-outline", "Hold every joint where it is in this frame"
+            ),
+            here(
+                "edit.unpin",
+                "Remove the pin here",
+                self.unpin,
+                "Del; Backspace",
+                enabled=lambda: bool(self._pins_here()),
+            ),
+            footage("edit.next_joint", "Select the next joint", partial(self._view.select_next_grip, 1), "J"),
+            footage(
+                "edit.previous_joint", "Select the previous joint", partial(self._view.select_next_grip, -1), "Shift+J"
+            ),
+            swap(
+                "edit.swap",
+                "Swap the legs",
+                self.swap,
+                "Ctrl+T",
+                "swap-horizontal",
+                "In the whole walk",
+                starts_group=True,
+            ),
+            swap("edit.swap_onwards", "Swap the legs from here on", partial(self.swap, onwards=True), "Ctrl+Shift+T"),
+            footage("edit.start_range", "Start a range here", partial(self.bound_span, 0), "I", starts_group=True),
+            footage("edit.end_range", "End the range here", partial(self.bound_span, 1), "O"),
+            walk(
+                "edit.exclude",
+                "Exclude or include",
+                self.exclude,
+                "X",
+                "selection-off",
+                "The selected range, or this frame",
+            ),
+            walk(
+                "edit.reset_walk",
+                "Reset this walk's fit",
+                partial(reset_walk, document),
+                icon="restore",
+                starts_group=True,
+            ),
+            footage("edit.reset_clip", "Reset the whole clip", self.reset_clip),
+            cut(
+                "walk.trim_start", "Start the walk here", partial(self._cut, "Trim the start", "trim_start"), "Shift+I"
+            ),
+            cut("walk.trim_end", "End the walk here", partial(self._cut, "Trim the end", "trim_end"), "Shift+O"),
+            cut(
+                "walk.split",
+                "Split the walk here",
+                partial(self._cut, "Split the walk", "split"),
+                "Ctrl+K",
+                "content-cut",
+            ),
+            walk("walk.delete", "Delete the walk", self.delete_walk, "Ctrl+Del", "trash-can-outline"),
+            footage("walk.mark", "Mark a missed walk", self.mark_walk, "M", "account-plus-outline"),
         ]
 
     def undo(self) -> None:

@@ -1,21 +1,19 @@
 """The list of keys, what the app is, and its cache."""
 
-from itertools import groupby
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QMessageBox, QScrollArea, QVBoxLayout, QWidget
 
 from gaitviewer import __version__
 from gaitviewer.common.progress import Progress
-from gaitviewer.gui.actions import Actions, ActionSpec
+from gaitviewer.gui.actions import MENUS, Actions, ActionSpec
 from gaitviewer.gui.dialogs import confirm
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.faults import log_path
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import label
 
-_COLUMNS = (("Go", "Help"), ("Edit", "Walk"), ("View", "File", "Clip", "Gallery"))
+_COLUMNS = (("go", "help"), ("edit", "walk"), ("view", "file", "clip", "gallery"))
 _ABOUT = (
     "See, correct and recognise how people walk.\n\n"
     "After the five-link model of Zhang, Vogler and Metaxas, and the Space of Probability Functions of Robledo Vega "
@@ -29,8 +27,8 @@ class HelpMenu:
 
     def action_specs(self) -> list[ActionSpec]:
         return [
-            ActionSpec("Help", "Keys", self.show_keys, "F1", "keyboard-outline", starts_group=True),
-            ActionSpec("Help", "About gaitviewer", self.show_about),
+            ActionSpec("help.keys", "Keys", self.show_keys, "F1", "keyboard-outline", starts_group=True),
+            ActionSpec("help.about", "About gaitviewer", self.show_about),
         ]
 
     def show_keys(self) -> None:
@@ -39,7 +37,7 @@ class HelpMenu:
         row.setContentsMargins(18, 4, 18, 14)
         row.setSpacing(30)
         for menus in _COLUMNS:
-            row.addLayout(self._keys_of(menus))
+            row.addLayout(self._list_keys(menus))
         scroller.setWidget(sheet)
         scroller.setAccessibleName("Keys")
         column = QVBoxLayout(dialog)
@@ -76,16 +74,14 @@ class HelpMenu:
 
         self.runner.run(measure, ask)
 
-    def _keys_of(self, menus: tuple[str, ...]) -> QGridLayout:
+    def _list_keys(self, menus: tuple[str, ...]) -> QGridLayout:
         grid = QGridLayout()
         grid.setVerticalSpacing(2)
-        keyed = [(spec.menu.split("/")[0], spec, action) for spec, action in self._actions.all if spec.keys]
-        listed = sorted((entry for entry in keyed if entry[0] in menus), key=lambda entry: menus.index(entry[0]))
-        for menu, entries in groupby(listed, lambda entry: entry[0]):
-            heading = label(menu, "heading")
+        for menu in menus:
+            heading = label(MENUS[menu].replace("&", ""), "heading")
             heading.setContentsMargins(0, 8, 0, 2)
             grid.addWidget(heading, grid.rowCount(), 0)
-            for _, spec, action in entries:
+            for spec, action in (entry for entry in self._actions if entry[0].keys and entry[0].id.startswith(menu)):
                 line, keys = grid.rowCount(), action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
                 grid.addWidget(label(spec.title.rstrip("…"), "muted"), line, 0)
                 grid.addWidget(label(keys, "key"), line, 1, Qt.AlignmentFlag.AlignRight)

@@ -35,32 +35,55 @@ class MeasurementMenu:
     def action_specs(self) -> list[ActionSpec]:
         document = self._document
 
-        def forgetting(title: str, **unset: None) -> ActionSpec:
+        def declare_unset(action_id: str, title: str, **unset: None) -> ActionSpec:
             def is_set() -> bool:
                 return any(getattr(document.corrections, name, None) for name in unset)
 
-            return ActionSpec("Clip", title, partial(document.edit_clip, title, **unset), enabled=is_set)
+            return ActionSpec(action_id, title, partial(document.edit_clip, title, **unset), enabled=is_set)
 
-        here = partial(ActionSpec, "Walk/Events", enabled=lambda: document.walk_here is not None)
-        event = partial(ActionSpec, "Walk/Events", enabled=lambda: self._event_here() is not None)
-        clip = partial(ActionSpec, "Clip", enabled=lambda: document.corrections is not None)
+        here = partial(ActionSpec, enabled=lambda: document.walk_here is not None)
+        event = partial(ActionSpec, enabled=lambda: self._event_here() is not None)
+        clip = partial(ActionSpec, enabled=lambda: document.corrections is not None)
         return [
-            here("Go to the next event", partial(self.next_event, 1), "E", starts_group=True),
-            here("Go to the previous event", partial(self.next_event, -1), "Shift+E"),
+            here("walk.events.next", "Go to the next event", partial(self.next_event, 1), "E", starts_group=True),
+            here("walk.events.previous", "Go to the previous event", partial(self.next_event, -1), "Shift+E"),
             *(
-                here(f"Add a {side} {words} here", partial(self.add_event, side, kind), starts_group=not number)
+                here(
+                    f"walk.events.add_{side}_{kind}",
+                    f"Add a {side} {words} here",
+                    partial(self.add_event, side, kind),
+                    starts_group=not number,
+                )
                 for number, (side, (kind, words)) in enumerate((s, k) for s in _SIDES for k in _KINDS.items())
             ),
-            event("Move this event earlier", partial(self.nudge_event, -1), "Alt+Left", starts_group=True),
-            event("Move this event later", partial(self.nudge_event, 1), "Alt+Right"),
-            event("Delete this event", self.delete_event, "Shift+Del"),
-            clip("Set the person's height…", self.ask_height, icon="human-male-height"),
-            clip("Draw a known length", self.draw_scale, icon="ruler", tip="It gives speed and lengths in metres"),
-            forgetting("Remove the scale", height_m=None, scale_line=None),
-            clip("Set the true frame rate…", self.ask_frame_rate, icon="speedometer", starts_group=True),
-            forgetting("Use the file's frame rate", fps=None),
-            clip("Use a picture of the empty scene…", self.ask_empty_scene, icon="image-outline", starts_group=True),
-            forgetting("Do without the empty scene", empty_scene=None),
+            event(
+                "walk.events.earlier",
+                "Move this event earlier",
+                partial(self.nudge_event, -1),
+                "Alt+Left",
+                starts_group=True,
+            ),
+            event("walk.events.later", "Move this event later", partial(self.nudge_event, 1), "Alt+Right"),
+            event("walk.events.delete", "Delete this event", self.delete_event, "Shift+Del"),
+            clip("clip.height", "Set the person's height…", self.ask_height, icon="human-male-height"),
+            clip(
+                "clip.scale_line",
+                "Draw a known length",
+                self.draw_scale,
+                icon="ruler",
+                tip="It gives speed and lengths in metres",
+            ),
+            declare_unset("clip.unset_scale", "Remove the scale", height_m=None, scale_line=None),
+            clip("clip.fps", "Set the true frame rate…", self.ask_frame_rate, icon="speedometer", starts_group=True),
+            declare_unset("clip.unset_fps", "Use the file's frame rate", fps=None),
+            clip(
+                "clip.empty_scene",
+                "Use a picture of the empty scene…",
+                self.ask_empty_scene,
+                icon="image-outline",
+                starts_group=True,
+            ),
+            declare_unset("clip.unset_empty_scene", "Do without the empty scene", empty_scene=None),
         ]
 
     def next_event(self, step: int) -> None:

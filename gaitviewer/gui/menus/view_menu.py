@@ -19,48 +19,60 @@ _ZOOM_STEP = 1.4
 _LONG_STEP = 10  # frames
 
 
-def going(document: Document, player: Player, clips: ClipList, window: QWidget) -> list[ActionSpec]:
+def declare_go_actions(document: Document, player: Player, clips: ClipList, window: QWidget) -> list[ActionSpec]:
     def ask_frame() -> None:
         last = document.frame_count - 1
         frame = ask_number(window, "Go to a frame", f"Frame, from 0 to {last}:", "Go", document.frame, (0, last))
         if frame is not None:
             player.go_to(round(frame))
 
-    frames = partial(ActionSpec, "Go", enabled=lambda: document.frame_count > 0)
-    walks = partial(ActionSpec, "Go", enabled=lambda: document.walk is not None)
-    several = partial(ActionSpec, "Go", enabled=lambda: len(document.clips) > 1)
+    frames = partial(ActionSpec, enabled=lambda: document.frame_count > 0)
+    walks = partial(ActionSpec, enabled=lambda: document.walk is not None)
+    several = partial(ActionSpec, enabled=lambda: len(document.clips) > 1)
     return [
-        frames("Play or pause", player.toggle, "Space", "play-pause"),
+        frames("go.play", "Play or pause", player.toggle, "Space", "play-pause"),
         frames(
-            "Repeat this walk", lambda: player.set_repeating(not player.repeats), "L", checked=lambda: player.repeats
+            "go.repeat",
+            "Repeat this walk",
+            lambda: player.set_repeating(not player.repeats),
+            "L",
+            checked=lambda: player.repeats,
         ),
-        frames("Slower", partial(player.change_speed, -1), "-"),
-        frames("Faster", partial(player.change_speed, 1), "+; ="),
-        frames("Next frame", partial(player.step, 1), "Right", starts_group=True),
-        frames("Previous frame", partial(player.step, -1), "Left"),
-        frames("Ten frames on", partial(player.step, _LONG_STEP), "Shift+Right"),
-        frames("Ten frames back", partial(player.step, -_LONG_STEP), "Shift+Left"),
-        frames("First frame", partial(player.go_to, 0), "Home"),
-        frames("Last frame", lambda: player.go_to(document.frame_count), "End"),
-        frames("Go to a frame…", ask_frame, "Ctrl+J"),
-        walks("Next doubtful frame", partial(player.next_doubt, 1), "N", "alert-rhombus-outline", starts_group=True),
-        walks("Previous doubtful frame", partial(player.next_doubt, -1), "Shift+N"),
-        walks("Next pin", partial(player.next_pin, 1), "Ctrl+Right"),
-        walks("Previous pin", partial(player.next_pin, -1), "Ctrl+Left"),
-        walks("Next walk", partial(player.next_walk, 1), "PgDown", starts_group=True),
-        walks("Previous walk", partial(player.next_walk, -1), "PgUp"),
-        several("Next clip", partial(clips.step, 1), "Ctrl+PgDown"),
-        several("Previous clip", partial(clips.step, -1), "Ctrl+PgUp"),
+        frames("go.slower", "Slower", partial(player.change_speed, -1), "-"),
+        frames("go.faster", "Faster", partial(player.change_speed, 1), "+; ="),
+        frames("go.next_frame", "Next frame", partial(player.step, 1), "Right", starts_group=True),
+        frames("go.previous_frame", "Previous frame", partial(player.step, -1), "Left"),
+        frames("go.skip_on", "Ten frames on", partial(player.step, _LONG_STEP), "Shift+Right"),
+        frames("go.skip_back", "Ten frames back", partial(player.step, -_LONG_STEP), "Shift+Left"),
+        frames("go.first_frame", "First frame", partial(player.go_to, 0), "Home"),
+        frames("go.last_frame", "Last frame", lambda: player.go_to(document.frame_count), "End"),
+        frames("go.frame", "Go to a frame…", ask_frame, "Ctrl+J"),
+        walks(
+            "go.next_doubt",
+            "Next doubtful frame",
+            partial(player.next_doubt, 1),
+            "N",
+            "alert-rhombus-outline",
+            starts_group=True,
+        ),
+        walks("go.previous_doubt", "Previous doubtful frame", partial(player.next_doubt, -1), "Shift+N"),
+        walks("go.next_pin", "Next pin", partial(player.next_pin, 1), "Ctrl+Right"),
+        walks("go.previous_pin", "Previous pin", partial(player.next_pin, -1), "Ctrl+Left"),
+        walks("go.next_walk", "Next walk", partial(player.next_walk, 1), "PgDown", starts_group=True),
+        walks("go.previous_walk", "Previous walk", partial(player.next_walk, -1), "PgUp"),
+        several("go.next_clip", "Next clip", partial(clips.step, 1), "Ctrl+PgDown"),
+        several("go.previous_clip", "Previous clip", partial(clips.step, -1), "Ctrl+PgUp"),
     ]
 
 
-def viewing(document: Document, view: PictureView, timeline: Timeline) -> list[ActionSpec]:
-    pictures = partial(ActionSpec, "View", enabled=lambda: document.frame_count > 0)
+def declare_view_actions(document: Document, view: PictureView, timeline: Timeline) -> list[ActionSpec]:
+    pictures = partial(ActionSpec, enabled=lambda: document.frame_count > 0)
     icons = {MODEL: "walk", **{layer: icon for layer, (icon, _) in LAYERS.items()}}
     themes: dict[theme.Mode, str] = {"system": "As the system", "light": "Light", "dark": "Dark"}
     return [
         *(
             pictures(
+                f"view.layer_{key}",
                 layer,
                 partial(view.toggle_layer, layer),
                 str(key),
@@ -69,11 +81,19 @@ def viewing(document: Document, view: PictureView, timeline: Timeline) -> list[A
             )
             for key, (layer, icon) in enumerate(icons.items(), 1)
         ),
-        pictures("Hide the overlay", view.toggle_overlay, "H", "eye-off-outline", checked=lambda: view.overlay_hidden),
-        pictures("Zoom in", partial(view.zoom_by, _ZOOM_STEP), "Ctrl++; Ctrl+=", starts_group=True),
-        pictures("Zoom out", partial(view.zoom_by, 1 / _ZOOM_STEP), "Ctrl+-"),
-        pictures("Whole picture", view.fit, "Ctrl+0", "fit-to-screen-outline"),
         pictures(
+            "view.hide_overlay",
+            "Hide the overlay",
+            view.toggle_overlay,
+            "H",
+            "eye-off-outline",
+            checked=lambda: view.overlay_hidden,
+        ),
+        pictures("view.zoom_in", "Zoom in", partial(view.zoom_by, _ZOOM_STEP), "Ctrl++; Ctrl+=", starts_group=True),
+        pictures("view.zoom_out", "Zoom out", partial(view.zoom_by, 1 / _ZOOM_STEP), "Ctrl+-"),
+        pictures("view.whole", "Whole picture", view.fit, "Ctrl+0", "fit-to-screen-outline"),
+        pictures(
+            "view.follow",
             "Follow the walker",
             lambda: view.fit() if view.viewport.follows else view.close_in(),
             "Z",
@@ -81,11 +101,11 @@ def viewing(document: Document, view: PictureView, timeline: Timeline) -> list[A
             enabled=lambda: document.walk is not None,
             checked=lambda: view.viewport.follows,
         ),
-        pictures("Stretch the timeline", partial(timeline.zoom_by, 2), "]"),
-        pictures("Shrink the timeline", partial(timeline.zoom_by, 0.5), "["),
+        pictures("view.stretch_timeline", "Stretch the timeline", partial(timeline.zoom_by, 2), "]"),
+        pictures("view.shrink_timeline", "Shrink the timeline", partial(timeline.zoom_by, 0.5), "["),
         *(
             ActionSpec(
-                "View/Theme",
+                f"view.theme.{mode}",
                 title,
                 partial(theme.choose, mode),
                 checked=partial(_is_theme, mode),

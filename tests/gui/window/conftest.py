@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMenu
 
 from gaitviewer.common.paths import cache_folder
 from gaitviewer.gui import app, jobs
@@ -70,8 +70,9 @@ class User:
                 self.settle()
 
     def choose(self, title):
-        """From the menu."""
-        action = self.window.commands[title]
+        """By its words in the menu bar, as a user finds it."""
+        menus = self.window.menuBar().findChildren(QMenu)
+        [action] = [action for menu in menus for action in menu.actions() if action.text() == title]
         assert action.isEnabled()
         action.trigger()
         self.settle()

@@ -98,9 +98,9 @@ def test_n_visits_the_worst_frame_of_each_doubtful_stretch(at_work):
 
 def test_keys_are_unique_and_controls_are_named_and_keep_their_own_keys(at_work):
     user, window = at_work, at_work.window
-    keys = [key.toString() for _, action in window.commands.all for key in action.shortcuts()]
+    keys = [key.toString() for _, action in window.commands for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) and "" not in keys
-    assert len({spec.title for spec, _ in window.commands.all}) == len(window.commands.all)
+    assert len({spec.title for spec, _ in window.commands}) == len(list(window.commands))
     kinds = QAbstractButton, QComboBox, QAbstractItemView, QAbstractSpinBox, QTabBar
     controls = [c for kind in kinds for c in window.findChildren(kind) if c.isVisible() and not _is_qts_own(c)]
     assert [c for c in controls if not (c.accessibleName() or getattr(c, "text", str)())] == []
