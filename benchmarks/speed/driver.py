@@ -83,7 +83,7 @@ class Driver(QObject):
         """The seconds to paint one move of the mouse, and from its release to the new curves."""
         self.show_frame(frame)
         self.settle()
-        knee = next(grip for grip in self.view.grips() if grip.key == "left_knee")
+        knee = next(handle for handle in self.view.handles() if handle.key == "left_knee")
         place, moves_s = self.view.place_of(knee).toPoint(), []
         QTest.mousePress(self.view, Qt.MouseButton.LeftButton, pos=place)
         for step in range(4, 16):

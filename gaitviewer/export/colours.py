@@ -1,4 +1,4 @@
-"""The body's colours in every export, which suit both paper and video. Colour-blind eyes tell them apart."""
+"""The body's colours over footage, where they must show on light and dark alike. Colour-blind eyes tell them apart."""
 
 LEFT = "#E8822A"
 RIGHT = "#2B8FD8"

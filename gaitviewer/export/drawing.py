@@ -22,7 +22,7 @@ _WHITE = (255, 255, 255)
 
 
 def reopen(analysis: ClipAnalysis) -> Clip:
-    """The analysed footage, and never another that has since taken its name."""
+    """Open the analysed footage, and never another that has since taken its name."""
     clip = open_clip(analysis.path, analysis.settings.fps or analysis.corrections.fps)
     if clip.fingerprint != analysis.fingerprint:
         clip.close()

@@ -6,15 +6,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from gaitviewer import __version__
+from gaitviewer.charts.figures import draw_chart, draw_legend, escape_unprintable, use_style
+from gaitviewer.charts.palette import LIGHT
+from gaitviewer.charts.walk import chart_cycles
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.common.progress import Progress
+from gaitviewer.corrections.entries import SIDES
 from gaitviewer.export.drawing import draw_body, reopen
-from gaitviewer.export.plots import INK, MUTED, RULE, SIDE_COLOURS, plot_cycle
 from gaitviewer.export.record import count, settings_used
 from gaitviewer.gait.measures import Measures
 from gaitviewer.gait.normative import CITATION
@@ -29,8 +31,6 @@ _KEY_FRAME_PX = (300, 440)
 _KEY_FRAME_HEIGHTS = 1.2
 _LONGEST_TITLE = 52  # characters
 _LINE_LENGTH = 132
-# Matplotlib's own font has no East Asian letters; these come with Linux, Windows and macOS.
-_WIDER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 
 _EVENTS = {
     "walk": "Heel strike and toe-off are the foot's extremes in front of and behind the pelvis.",
@@ -38,50 +38,49 @@ _EVENTS = {
 }
 
 
+@use_style()
 def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     walk = analysis.walks[0]
     page = Figure(_A4_INCHES)
-    _heading(page, analysis, walk)
-    _key_frames(page, analysis, walk)
+    _write_heading(page, analysis, walk)
+    _draw_key_frames(page, analysis, walk)
     progress(0.5, "Writing the report")
-    plot_cycle(page.add_axes((_LEFT + 0.06, 0.565, 0.345, 0.15)), walk.measures, "hip")
-    plot_cycle(page.add_axes((_RIGHT - 0.355, 0.565, 0.345, 0.15)), walk.measures, "knee")
-    below = _table(page, walk.measures, 0.5)
-    _text(page, _LEFT, below - _ROW, "How this was obtained", 9, weight="bold")
-    lines = [line for paragraph in _method(analysis, walk) for line in textwrap.wrap(paragraph, _LINE_LENGTH)]
-    _text(page, _LEFT, below - 1.5 * _ROW, "\n".join(lines), 7.3, MUTED, va="top", linespacing=1.45)
-    _text(
+    charts = chart_cycles(walk)
+    cells = page.add_gridspec(1, len(charts), left=_LEFT + 0.06, right=_RIGHT, bottom=0.585, top=0.725, wspace=0.28)
+    for number, chart in enumerate(charts):
+        draw_chart(page.add_subplot(cells[number]), chart)
+    draw_legend(page, charts, loc="center", bbox_to_anchor=(0.5, 0.533), ncols=4)
+    below = _write_table(page, walk.measures, 0.5)
+    _write_text(page, _LEFT, below - _ROW, "How this was obtained", 9, weight="bold")
+    lines = [line for paragraph in _describe_method(analysis, walk) for line in textwrap.wrap(paragraph, _LINE_LENGTH)]
+    _write_text(page, _LEFT, below - 1.5 * _ROW, "\n".join(lines), 7.3, LIGHT.muted, va="top", linespacing=1.45)
+    _write_text(
         page, _LEFT, 0.025, f"gaitviewer {__version__} is for research and teaching. It is not a medical device.", 7.3
     )
     page.savefig(path, format="pdf", metadata={"Creator": f"gaitviewer {__version__}"})
 
 
-def _text(page: Figure, x: float, y: float, text: str, size: float = 8.3, colour: str = INK, **style: object) -> None:
-    """Dollar signs are never taken for mathematics."""
-    page.text(x, y, text, size=size, color=colour, parse_math=False, **style)  # type: ignore[arg-type]
+def _write_text(
+    page: Figure, x: float, y: float, text: str, size: float = 8.3, colour: str = LIGHT.text, **style: object
+) -> None:
+    page.text(x, y, text, size=size, color=colour, **style)  # type: ignore[arg-type]
 
 
-def _rule(page: Figure, y: float) -> None:
-    page.add_artist(Line2D([_LEFT, _RIGHT], [y, y], color=RULE, linewidth=0.6))
+def _draw_rule(page: Figure, y: float) -> None:
+    page.add_artist(Line2D([_LEFT, _RIGHT], [y, y], color=LIGHT.line, linewidth=0.6))
 
 
-def _heading(page: Figure, analysis: ClipAnalysis, walk: WalkAnalysis) -> None:
-    installed = set(font_manager.get_font_names())
-    family = ["DejaVu Sans", *(font for font in _WIDER_FONTS if font in installed)]
-    fonts = [font_manager.get_font(font_manager.findfont(font)) for font in family]
-    name = "".join(  # a letter that cannot be drawn is given by its number
-        letter if letter.isprintable() and any(f.get_char_index(ord(letter)) for f in fonts) else ascii(letter)[1:-1]
-        for letter in analysis.path.absolute().name
-    )
+def _write_heading(page: Figure, analysis: ClipAnalysis, walk: WalkAnalysis) -> None:
+    name = escape_unprintable(analysis.path.absolute().name)
     title = name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 13]}…{name[-12:]}"
-    _text(page, _LEFT, 0.952, title, 15, family=family)
+    _write_text(page, _LEFT, 0.952, title, 15)
     moving, times_s = walk.measures.movement.capitalize(), walk.walk.times_s
     span = f"{times_s[0]:.2f} to {times_s[-1]:.2f} s (frames {walk.walk.first_frame} to {walk.walk.last_frame})"
-    _text(page, _LEFT, 0.933, f"{moving}, facing {walk.walk.direction}, {span}", 9, MUTED)
+    _write_text(page, _LEFT, 0.933, f"{moving}, facing {walk.walk.direction}, {span}", 9, LIGHT.muted)
 
 
-def _key_frames(page: Figure, analysis: ClipAnalysis, walk: WalkAnalysis) -> None:
-    """Through the middle stride that counts, or through the whole walk if none does."""
+def _draw_key_frames(page: Figure, analysis: ClipAnalysis, walk: WalkAnalysis) -> None:
+    """Draw frames through the middle stride that counts, or through the whole walk if none does."""
     strides = walk.measures.counted()
     stride = strides[len(strides) // 2] if strides else None
     first, last = (stride.start.moment, stride.end.moment) if stride else (walk.walk.first_frame, walk.walk.last_frame)
@@ -90,15 +89,15 @@ def _key_frames(page: Figure, analysis: ClipAnalysis, walk: WalkAnalysis) -> Non
     with reopen(analysis) as clip:
         for number, frame in enumerate(frames):
             axes = page.add_axes((_LEFT + number * pitch, 0.775, pitch - 0.006, 0.142))
-            axes.imshow(_close_up(clip.frame(frame), walk, frame), interpolation="none")
+            axes.imshow(_crop_walker(clip.frame(frame), walk, frame), interpolation="none")
             axes.set_axis_off()
             caption = f"{analysis.times_s[frame]:.2f} s"
             if stride:
                 caption += f", {100 * (frame - first) / (last - first):.0f}%" if number else f", {stride.side} strike"
-            _text(page, _LEFT + (number + 0.5) * pitch - 0.003, 0.764, caption, 7.3, MUTED, ha="center")
+            _write_text(page, _LEFT + (number + 0.5) * pitch - 0.003, 0.764, caption, 7.3, LIGHT.muted, ha="center")
 
 
-def _close_up(picture: Pixels, walk: WalkAnalysis, frame: int) -> Pixels:
+def _crop_walker(picture: Pixels, walk: WalkAnalysis, frame: int) -> Pixels:
     height_px = _KEY_FRAME_HEIGHTS * walk.fit.stature_px[frame - walk.walk.first_frame]
     width, height = _KEY_FRAME_PX
     size = (round(height_px * width / height), round(height_px))
@@ -111,29 +110,35 @@ def _close_up(picture: Pixels, walk: WalkAnalysis, frame: int) -> Pixels:
     return close
 
 
-def _table(page: Figure, measures: Measures, top: float) -> float:
-    """Gives the place below its last row."""
+def _write_table(page: Figure, measures: Measures, top: float) -> float:
+    """Write the measures, and return the place below their last row."""
     columns = (0.505, 0.655, 0.805, _RIGHT)
-    _text(page, _LEFT, top, "Mean ± SD over strides", weight="bold")
-    for x, side in zip(columns, (*SIDE_COLOURS, "both"), strict=False):
+    _write_text(page, _LEFT, top, "Mean ± SD over strides", weight="bold")
+    for x, side in zip(columns, (*SIDES, "both"), strict=False):
         strides = sum(side in ("both", stride.side) for stride in measures.counted())
-        _text(
-            page, x, top, f"{side.title()} ({strides})", colour=SIDE_COLOURS.get(side, INK), weight="bold", ha="right"
+        _write_text(
+            page,
+            x,
+            top,
+            f"{side.title()} ({strides})",
+            colour=LIGHT.resolve(side if side in SIDES else "text"),
+            weight="bold",
+            ha="right",
         )
-    _text(page, _RIGHT, top, "Asymmetry", weight="bold", ha="right")
-    _rule(page, top - 0.35 * _ROW)
+    _write_text(page, _RIGHT, top, "Asymmetry", weight="bold", ha="right")
+    _draw_rule(page, top - 0.35 * _ROW)
     y = top - 0.25 * _ROW
     for quantity, *spreads, asymmetry_pct in map(measures.summary, measures.quantities):
         y -= _ROW
-        _text(page, _LEFT, y, f"{quantity.label} ({quantity.unit})")
+        _write_text(page, _LEFT, y, f"{quantity.label} ({quantity.unit})")
         asymmetry = "" if math.isnan(asymmetry_pct) else f"{asymmetry_pct:+z.1f}%"
         for x, cell in zip(columns, (*(spread.text(quantity) for spread in spreads), asymmetry), strict=True):
-            _text(page, x, y, cell, ha="right")
-    _rule(page, y - 0.5 * _ROW)
+            _write_text(page, x, y, cell, ha="right")
+    _draw_rule(page, y - 0.5 * _ROW)
     return y - _ROW
 
 
-def _method(analysis: ClipAnalysis, walk: WalkAnalysis) -> list[str]:
+def _describe_method(analysis: ClipAnalysis, walk: WalkAnalysis) -> list[str]:
     fit, used = walk.fit, settings_used(analysis)
     used["empty_scene"] = used["empty_scene"] and "given"
     settings = ", ".join(f"{name} = {value}" for name, value in used.items() if value)
@@ -144,5 +149,5 @@ def _method(analysis: ClipAnalysis, walk: WalkAnalysis) -> list[str]:
         f"Corrections by hand: {count(walk.corrections)}. Settings: {settings}.",
         " ".join((*walk.measures.notes, *analysis.notes)),
         f"{_EVENTS[fit.gait]} Hip flexion is against the trunk. Asymmetry is left minus right, against their mean. "
-        f"Thin curves are single strides, and dotted lines mark toe-off.{band if walk.measures.band('hip') else ''}",
+        f"Thin curves are single strides, and triangles mark toe-off.{band if walk.measures.band('hip') else ''}",
     ]

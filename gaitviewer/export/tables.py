@@ -8,11 +8,11 @@ import numpy as np
 from gaitviewer.common.arrays import Floats
 from gaitviewer.common.progress import Progress
 from gaitviewer.export.files import write_rows
-from gaitviewer.export.traces import compute_trace, learn_space
 from gaitviewer.gait.signals import FEATURES, PAPER_WINDOW, SIGNALS, compute_features, compute_signals
 from gaitviewer.gait.strides import CYCLE_PCT
 from gaitviewer.gait.tables import EVENTS, FRAMES, STRIDES, Rows, list_frame_rows, stack_rows
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+from gaitviewer.pipeline.traces import compute_trace, learn_space
 from gaitviewer.sopf.space import DIMENSIONS
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoGroup
 
+from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
+from gaitviewer.gui.plots.zoom import TimeZoom
 from gaitviewer.settings import DEFAULTS, Settings
 
 if TYPE_CHECKING:
@@ -27,6 +30,7 @@ class Document(QObject):
     clips_changed = Signal()  # the list, or the state of any clip in it
     clip_changed = Signal()  # another clip is current, or the current one's state changed
     walk_changed = Signal()  # another walk is current, or it was refitted
+    preview_changed = Signal()
     frame_changed = Signal(int)
     span_changed = Signal()
     corrected = Signal(object)  # a ClipAnalysis, once it shows an edit, an undo or a redo
@@ -41,7 +45,10 @@ class Document(QObject):
         self.clip: OpenClip | None = None
         self.walk: WalkAnalysis | None = None  # stays the nearest one while the frame is between walks
         self.span: tuple[int, int] | None = None  # the first and last frame of a range that the user has selected
-        self.history = QUndoGroup(self)
+        self.preview: WalkAnalysis | None = None  # the current walk as the drag under way would leave it
+        self.history, self.time_zoom = QUndoGroup(self), TimeZoom(self)
+        self._previewer = Runner(self)
+        self._next_preview: Callable[[], None] | None = None
         self._by_real_path: dict[str, OpenClip] = {}
         self._recent: list[OpenClip] = []
         self._unvisited: set[OpenClip] = set()  # these start at their first walk, once there is one
@@ -74,7 +81,7 @@ class Document(QObject):
     @property
     def walk_here(self) -> WalkAnalysis | None:
         """The current walk, if the frame lies in it."""
-        return self.walk if self.walk and _frames_from(self.walk, self.frame) == 0 else None
+        return self.walk if self.walk and _count_frames_outside(self.walk, self.frame) == 0 else None
 
     @property
     def ghost(self) -> Fit | None:
@@ -89,7 +96,7 @@ class Document(QObject):
         return None
 
     def walks_beside_current(self) -> list[WalkAnalysis]:
-        """The current walk, and those that share no frame with it."""
+        """Return the current walk, and those that share no frame with it."""
         if self.walk is None:
             return []
         first, last = self.walk.walk.first_frame, self.walk.walk.last_frame
@@ -108,7 +115,7 @@ class Document(QObject):
         return clip
 
     def open_all(self, paths: Sequence[Path]) -> None:
-        """The first becomes current."""
+        """Add these clips to the list, and make the first current."""
         if clips := [self._add(path) for path in paths]:
             self.open(clips[0].path)
 
@@ -142,7 +149,7 @@ class Document(QObject):
         self._schedule()
 
     def analyse_again(self, clip: OpenClip | None = None) -> None:
-        """The current clip, unless another is given."""
+        """Start afresh on a clip, by default the current one."""
         clip = clip or self.clip
         assert clip
         clip.let_go()
@@ -166,11 +173,11 @@ class Document(QObject):
             if frame != self.frame:
                 self.clip.frame = frame
                 if not self.walk_here:
-                    self._set_walk(self._nearest_walk())
+                    self._set_walk(self._find_nearest_walk())
                 self.frame_changed.emit(frame)
 
     def seek_time(self, time_s: float) -> None:
-        """To the frame nearest this time of the clip."""
+        """Go to the frame nearest this time of the clip."""
         if self.clip and self.clip.footage:
             self.seek(int(abs(self.clip.footage.times_s - time_s).argmin()))
 
@@ -179,13 +186,13 @@ class Document(QObject):
         assert self.clip
         self._unvisited.discard(self.clip)
         if frame is None:
-            frame = walk.walk.first_frame if _frames_from(walk, self.frame) else self.frame
+            frame = walk.walk.first_frame if _count_frames_outside(walk, self.frame) else self.frame
         self.clip.frame = frame
         self._set_walk(walk)
         self.frame_changed.emit(frame)
 
     def edit(self, name: str, corrections: Corrections, frame: int | None = None) -> None:
-        """One undo step. It is saved at once, and `walk_changed` follows when the refit is done."""
+        """Make one undo step. It is saved at once, and `walk_changed` follows when the refit is done."""
         if self.clip and self.clip.corrections is not None and corrections != self.clip.corrections:
             self.clip.history.push(_Edit(self, name, corrections, self.frame if frame is None else frame))
 
@@ -194,6 +201,21 @@ class Document(QObject):
         if self.walk and self.corrections:
             self.edit(name, change(self.corrections, replace(self.walk, corrections=self.own_corrections), *arguments))
 
+    def preview_edit(self, change: Callable[..., Corrections], *arguments: Any) -> None:
+        """Refit into `preview` as `edit_walk` would, without saving. The edit must keep the body's shape."""
+        if self._previewer.busy:  # let it finish, or a steady drag would cancel every one
+            self._next_preview = partial(self.preview_edit, change, *arguments)
+        elif walk := self.walk:
+            own = self.own_corrections
+            changed = change(own, replace(walk, corrections=own), *arguments)
+            self._previewer.run(lambda progress: walk.with_corrections(changed), self._take_preview)
+
+    def drop_preview(self) -> None:
+        self._previewer.cancel()
+        self._next_preview = None
+        if self.preview:
+            self._take_preview(None)
+
     def edit_clip(self, name: str, **fields: object) -> None:
         """Change what concerns the clip as a whole: `edit_clip("Set the height", height_m=1.7)`."""
         if self.corrections:
@@ -201,7 +223,7 @@ class Document(QObject):
 
     @property
     def own_corrections(self) -> Corrections:
-        """The current walk's, with those that its fit has not caught up with yet."""
+        """The current walk's corrections, with those that its fit has not caught up with yet."""
         assert self.walk and self.corrections
         walk, fitted = self.walk.walk, set(map(id, self.walk.corrections.placed()))
         return self.corrections.keeping(lambda placed: id(placed) in fitted or walk.distance_to(placed) < _SAME_PLACE)
@@ -242,21 +264,32 @@ class Document(QObject):
                 walk, self._wanted_walk = clip.walks[wanted], None
                 clip.frame = walk.fit.stance_frame  # at its ends, a walker is often half out of view
                 self._unvisited.discard(clip)
-        self._set_walk(walk if walk and not _frames_from(walk, self.frame) else self._nearest_walk())
+        self._set_walk(walk if walk and not _count_frames_outside(walk, self.frame) else self._find_nearest_walk())
+        if not (clip and clip.runner.busy):  # the refit is over, even if it failed or was undone
+            self.drop_preview()
         self.clip_changed.emit()
         if self.frame != frame:
             self.frame_changed.emit(self.frame)
 
-    def _nearest_walk(self) -> WalkAnalysis | None:
-        return min(self.walks, key=lambda walk: _frames_from(walk, self.frame), default=None)
+    def _find_nearest_walk(self) -> WalkAnalysis | None:
+        return min(self.walks, key=lambda walk: _count_frames_outside(walk, self.frame), default=None)
 
     def _set_walk(self, walk: WalkAnalysis | None) -> None:
         if walk is not self.walk:
-            self.walk = walk
+            if not (walk and self.walk and walk.walk.identity == self.walk.walk.identity):
+                self.time_zoom.reset()
+            self.walk, self.preview = walk, None
+            self.drop_preview()
             self.walk_changed.emit()
 
+    def _take_preview(self, preview: WalkAnalysis | None) -> None:
+        self.preview, waiting, self._next_preview = preview, self._next_preview, None
+        self.preview_changed.emit()
+        if waiting:
+            waiting()
+
     def _schedule(self) -> None:
-        """The current clip never waits. The others are analysed one at a time."""
+        """Start the next analysis. The current clip never waits, and the others go one at a time."""
         for clip in self.clips:
             if clip not in self._recent and clip.state == "ready" and not clip.runner.busy:
                 clip.let_go()
@@ -287,15 +320,10 @@ class _Edit(QUndoCommand):
     def _go(self, before: Corrections, after: Corrections) -> None:
         self._document.seek(self._frame)
         for walk in self._clip.walks:
-            if walk.walk.identity == self._walk and not _frames_from(walk, self._frame):
+            if walk.walk.identity == self._walk and not _count_frames_outside(walk, self._frame):
                 self._document.select_walk(walk)
         self._clip.correct(before, after)
 
 
-def _frames_from(walk: WalkAnalysis, frame: int) -> int:
+def _count_frames_outside(walk: WalkAnalysis, frame: int) -> int:
     return max(walk.walk.first_frame - frame, frame - walk.walk.last_frame, 0)
-
-
-def _identity(analysed: WalkAnalysis) -> tuple[int, int, tuple[float, float]]:
-    walk = analysed.walk
-    return walk.first_frame, walk.last_frame, walk.middle(walk.first_frame)

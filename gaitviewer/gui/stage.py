@@ -75,7 +75,7 @@ class Stage(QFrame):
         tool, earlier = self._view.tool, self.tool_strip
         self.tool_strip = QFrame()
         self.tool_strip.setProperty("role", "tool")
-        advice, offers = ElidedLabel(tool.advice), tool.offers()
+        advice, offers = ElidedLabel(tool.advice), tool.list_actions()
         advice.setToolTip(tool.advice)
         row = QHBoxLayout(self.tool_strip)
         row.setContentsMargins(10, 0, 4, 0)

@@ -20,10 +20,10 @@ _GIVE_WAY_S = 0.1
 
 
 def _draw_a_chart(_: object) -> None:
-    """The first chart loads fonts and drawing code, which must happen in the window's thread."""
+    """Draw a chart unseen, to load the fonts and drawing code that only the window's thread may load."""
     import numpy as np
 
-    from gaitviewer.gui.plots.chart import Axis, Chart, Line
+    from gaitviewer.charts.chart import Axis, Chart, Line
     from gaitviewer.gui.plots.view import ChartView
 
     ramp = np.arange(-10.0, 100)
@@ -56,7 +56,7 @@ class WarmUp(QObject):
         (self._analysing.set if analysing else self._analysing.clear)()
 
     def _warm(self, progress: Progress) -> None:
-        def giving_way(fraction: float, doing: str) -> None:
+        def give_way(fraction: float, doing: str) -> None:
             progress(fraction, doing)
             while self._analysing.is_set():
                 time.sleep(_GIVE_WAY_S)
@@ -67,20 +67,20 @@ class WarmUp(QObject):
         from gaitviewer.corrections.entries import NO_CORRECTIONS
         from gaitviewer.pipeline.stages import analyze, revise
 
-        for module in ("filelock", "gaitviewer.video.browser", "gaitviewer.gui.plots.plotter"):
+        for module in ("filelock", "gaitviewer.video.browser", "gaitviewer.gui.plots.view"):
             import_module(module)
-        giving_way(0, "")
-        analysis = analyze(sample.PROBE, Settings(use_cache=False), NO_CORRECTIONS, giving_way)
+        give_way(0, "")
+        analysis = analyze(sample.PROBE, Settings(use_cache=False), NO_CORRECTIONS, give_way)
         for walk in analysis.walks:
             frame = walk.fit.stance_frame
             figure = editing.snap(walk, frame, walk.fit.figure(frame))
-            revise(analysis, editing.pin(NO_CORRECTIONS, walk, frame, figure), giving_way)
+            revise(analysis, editing.pin(NO_CORRECTIONS, walk, frame, figure), give_way)
             assert len(walk.distributions)
         del analysis
         gc.freeze()  # the kernels' many objects stay for good
 
     def _listen(self) -> None:
-        """Numba announces a compilation, and stays silent when it loads the result of an earlier one."""
+        """Count compilations. Numba announces each, and stays silent when it loads the result of an earlier one."""
         from numba.core import event
 
         def tell(change: int) -> None:

@@ -1,4 +1,5 @@
 import os
+from xml.etree import ElementTree
 
 import av
 import cv2
@@ -8,6 +9,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from gaitviewer import export_results
+from gaitviewer.charts.palette import LIGHT
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export import colours
 from gaitviewer.video.writer import write_video
@@ -70,8 +72,9 @@ def test_silhouettes_are_laid_out_as_opengait_reads_them(analysed, out):
 def test_plots(analysed, out):
     png, svg = export_results(analysed(), ["png", "svg"], out)
     with Image.open(png) as picture:
-        assert len(places_of(colours.LEFT, np.array(picture.convert("RGB").reduce(2), int))) > 500
-    assert "Knee flexion (°)" in svg.read_text(encoding="utf-8")
+        assert len(places_of(LIGHT.left, np.array(picture.convert("RGB").reduce(2), int))) > 500
+    texts = set(ElementTree.parse(svg).getroot().itertext())
+    assert {"Knee flexion", "Flexion (°)", "Adults ± 1 SD", "Shanks", "Ankle elevation", "Trace"} <= texts
 
 
 @pytest.mark.filterwarnings("error")
@@ -80,5 +83,12 @@ def test_the_report_is_one_page_and_keeps_a_name_as_it_is(analysed, out):
     (page,) = PdfReader(*export_results(analysed("\U0001f6b6" + name), ["pdf"], out)).pages
     text = " ".join(page.extract_text().split())
     assert len(page.images) == 6
-    for expected in ("\\U0001f6b6" + name, "106.2", "Corrections by hand: 0", "Bovi", "not a medical device"):
+    for expected in (
+        "\\U0001f6b6" + name,
+        "106.2",
+        "Corrections by hand: 0",
+        "Bovi",
+        "Knee flexion",
+        "not a medical device",
+    ):
         assert expected in text

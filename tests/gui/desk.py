@@ -3,7 +3,8 @@
 import shutil
 
 import pytest
-from PySide6.QtCore import QPointF, QSettings, Qt, QTimer
+from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialogButtonBox, QLineEdit
 
 from gaitviewer import editing
@@ -87,7 +88,22 @@ class Desk:
         self.click(view.viewport(), view.visualRect(view.model().index(row, column)).center())
 
     def click_data(self, view, x, y):
-        self.click(view, QPointF(view.placement.across(x), view.placement.down(y)).toPoint())
+        self.click(view.viewport(), view.map_to_pixels(x, y).toPoint())
+
+    def drag_data(self, view, start, end, modifier=Qt.KeyboardModifier.NoModifier):
+        first, last = view.map_to_pixels(*start), view.map_to_pixels(*end)
+        left, window = Qt.MouseButton.LeftButton, view.window()
+        QTest.mousePress(window.windowHandle(), left, modifier, view.mapTo(window, first.toPoint()))
+        for place in (first + (last - first) / 2, last):
+            QTest.qWait(15)  # pyqtgraph drops moves that come faster than 100 a second
+            QTest.mouseMove(window.windowHandle(), view.mapTo(window, place.toPoint()))
+        QTest.mouseRelease(window.windowHandle(), left, modifier, view.mapTo(window, last.toPoint()))
+        self.settle()
+
+    def scroll(self, view, x, y, notches):
+        window = view.window()
+        QTest.wheelEvent(window.windowHandle(), view.mapTo(window, view.map_to_pixels(x, y)), QPoint(0, 120 * notches))
+        self.settle()
 
     def press(self, widget, key, modifier=Qt.KeyboardModifier.NoModifier):
         self.qtbot.keyClick(widget, key, modifier)

@@ -8,13 +8,14 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from gaitviewer.charts.palette import DARK
 from gaitviewer.gui import theme
 from gaitviewer.gui.picture.body import paint_figure
-from gaitviewer.gui.plots import inks
+from gaitviewer.gui.text import make_font, paint_text
 
 if TYPE_CHECKING:
+    from gaitviewer.charts.comparison import Pair
     from gaitviewer.common.arrays import Pixels
-    from gaitviewer.gui.compare.pair import Pair
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _CAPTION_PX = 18
@@ -64,16 +65,16 @@ class Walkers(QWidget):
             (self.height() / down - _CAPTION_PX) / crop_height,
         )
         place = QRectF(0, 0, int(crop_width * scale), int(crop_height * scale))
-        shown = zip(self.pair.walks, self.pair.names, self.pair.indices(self.index), strict=True)
+        shown = zip(self.pair.walks, self.pair.names, self.pair.match_frames(self.index), strict=True)
         with QPainter(self) as painter:
-            painter.setFont(inks.font())
+            painter.setFont(make_font())
             for walk, name, index in shown:
                 painter.setPen(theme.colours().muted)
-                inks.paint_text(painter, QRectF(place.x(), place.bottom(), place.width(), _CAPTION_PX), name)
+                paint_text(painter, QRectF(place.x(), place.bottom(), place.width(), _CAPTION_PX), name)
                 painter.save()
                 paint_rounded(painter, place)
                 if index is None:
-                    painter.setPen(theme.DARK.muted)
+                    painter.setPen(DARK.muted)
                     painter.drawText(place, Qt.AlignmentFlag.AlignCenter, "Not filmed at\nthis phase")
                 else:
                     _paint_walker(painter, walk, index, place)

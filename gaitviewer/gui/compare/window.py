@@ -18,13 +18,14 @@ from gaitviewer.gui.compare.walkers import Walkers
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip, names_of
-from gaitviewer.gui.plots.grid import ChartGrid, Legend
-from gaitviewer.gui.plots.walk_panel import load_plotter, tab_bar
+from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
+from gaitviewer.gui.plots.legend import Legend
+from gaitviewer.gui.plots.walk_panel import tab_bar
 from gaitviewer.gui.widgets import EmptyState, icon_button, label
 
 if TYPE_CHECKING:
-    from gaitviewer.gui.compare.pair import Pair
-    from gaitviewer.gui.plots.chart import Chart
+    from gaitviewer.charts.chart import Chart
+    from gaitviewer.charts.comparison import Pair
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _TICK_MS = 16
@@ -75,7 +76,7 @@ class CompareWindow(QWidget):
     def compare(self, guest: Choice | None = None) -> None:
         """Show the current walk beside `guest`, or else beside itself uncorrected, or else beside another walk."""
         self._guest = guest
-        self._list()
+        self._list_choices()
         clip, walk = self.document.clip, self.document.walk
         number = clip.walks.index(walk) if clip and walk else 0
         keys = [choice.key for choice in self._choices]
@@ -90,7 +91,7 @@ class CompareWindow(QWidget):
         self.play(True)
 
     def forget_guest(self) -> None:
-        """For when the gallery that it came from has changed: someone who is removed must not stay on screen."""
+        """Drop the gallery's walk, since someone who is removed from the gallery must not stay on screen."""
         if self._guest:
             self._guest = None
             self.close()
@@ -149,16 +150,16 @@ class CompareWindow(QWidget):
         column.addLayout(choosing)
         column.addLayout(self._pages, 1)
 
-    def _list(self) -> bool:
-        """Whether the list changed."""
+    def _list_choices(self) -> bool:
+        """Offer every open walk, and return whether the list changed."""
         choices = []
         for clip, clip_name in names_of(self.document.clips).items():
             for number, summary in enumerate(clip.summaries):
                 name = clip_name if len(clip.summaries) == 1 else f"{clip_name}, walk {number + 1}"
-                choices.append(Choice(name, (clip, number, False), partial(_walk_of, clip, number, False)))
+                choices.append(Choice(name, (clip, number, False), partial(_load_walk, clip, number, False)))
                 edits = clip.corrections.placed() if clip.corrections else ()
                 if any(summary.first_frame <= placed.frame <= summary.last_frame for placed in edits):
-                    before = partial(_walk_of, clip, number, True)
+                    before = partial(_load_walk, clip, number, True)
                     choices.append(Choice(f"{name}, before correction", (clip, number, True), before))
         choices += [self._guest] if self._guest else []
         if choices == self._choices:
@@ -174,7 +175,7 @@ class CompareWindow(QWidget):
         return True
 
     def _follow_clips(self) -> None:
-        if self.isVisible() and self._list():
+        if self.isVisible() and self._list_choices():
             self._load()
 
     def _load(self) -> None:
@@ -188,22 +189,23 @@ class CompareWindow(QWidget):
         means = bool(self.tabs.currentIndex())
 
         def work(progress: Progress) -> tuple[Pair, list[Chart]]:
-            from gaitviewer.gui.compare.pair import Pair
+            from gaitviewer.charts.comparison import Pair
 
-            load_plotter()
-            pair = Pair.of(
+            import_pyqtgraph()
+            pair = Pair.align(
                 first.load(progress), second.load(progress), (f"A: {first.name}", f"B: {second.name}"), ("A", "B")
             )
             if means:
-                return pair, pair.mean_charts()
-            legs = pair.flexion_charts()
-            return pair, [*legs[:2], pair.trunk_chart(), *legs[2:], pair.trace_chart()]
+                return pair, pair.chart_mean_strides()
+            legs = pair.chart_flexions()
+            return pair, [*legs[:2], pair.chart_trunk(), *legs[2:], pair.chart_traces()]
 
         self.empty.say("", "Putting the two walks in step…")
         self.runner.run(work, self._take, self._fail)
 
     def _take(self, result: tuple[Pair, list[Chart]] | None) -> None:
         self.pair, charts = result or (None, [])
+        self.grid.zoom.reset()
         self.grid.set_charts("Comparison", charts, rows=2)
         self._pages.setCurrentWidget(self._content if result else self.empty)
         if self.pair:
@@ -218,25 +220,24 @@ class CompareWindow(QWidget):
         self.walkers.show_pair(self.pair, index)
         if self.pair:
             self.phase.setText(f"{self.pair.walks[0].fit.phase[index] % 1:.0%} of the left leg's cycle")
-            for view in self.grid.views:
-                view.set_cursor(self.pair.cursor(view.chart, index))
+            self.grid.set_cursors([self.pair.place_cursor(view.chart, index) for view in self.grid.views])
 
     def _advance(self) -> None:
         passed_s = self._clock.restart() / 1000 * _SPEEDS[self.speed.currentText()]
         if self.pair:
             times_s = self.pair.walks[0].walk.times_s
-            if self.pair.index_at(self._played_s) != self.slider.value():
+            if self.pair.find_index(self._played_s) != self.slider.value():
                 self._played_s = float(times_s[self.slider.value()])
             self._played_s = self._played_s + passed_s if self._played_s <= times_s[-1] else float(times_s[0])
-            self.slider.setValue(self.pair.index_at(self._played_s))
+            self.slider.setValue(self.pair.find_index(self._played_s))
 
     def _seek(self, number: int, x: float, y: float) -> None:
-        if self.pair and self.grid.views[number].chart.x.page:
+        if self.pair and self.grid.views[number].chart.x.page_s:
             self.play(False)
-            self.slider.setValue(self.pair.index_at(x))
+            self.slider.setValue(self.pair.find_index(x))
 
 
-def _walk_of(clip: OpenClip, number: int, uncorrected: bool, progress: Progress) -> WalkAnalysis:
+def _load_walk(clip: OpenClip, number: int, uncorrected: bool, progress: Progress) -> WalkAnalysis:
     from gaitviewer.pipeline.stages import analyze_walk
 
     analysis = clip.analysed(progress)

@@ -10,15 +10,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from gaitviewer.gui.jobs import Runner
-from gaitviewer.gui.plots.chart import Chart
-from gaitviewer.gui.plots.grid import ChartGrid, Legend
+from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
+from gaitviewer.gui.plots.legend import Legend
 from gaitviewer.gui.plots.table import Table, Tabulated
-from gaitviewer.gui.plots.walk_panel import load_plotter, tab_bar
+from gaitviewer.gui.plots.walk_panel import tab_bar
 from gaitviewer.gui.plots.wording import counted
 from gaitviewer.gui.widgets import ElidedLabel, EmptyState, icon_button, label
 
 if TYPE_CHECKING:
-    from gaitviewer.gui.experiments.charts import Matrices
+    from gaitviewer.charts.chart import Chart
+    from gaitviewer.charts.experiment import Matrices
     from gaitviewer.recognition.evaluation.results import Evaluation, ProbeResult
 
 _TABS = ("Summary", "Curves", "Matrices", "Misses", "Studies", "Problems")
@@ -87,7 +88,7 @@ class Results(QWidget):
         evaluation, tab = self.evaluation, _TABS[self.tabs.currentIndex()]
         if evaluation:
             choices = self.method.currentData(), self.condition.currentData(), self.study.currentData()
-            self.runner.run(lambda progress: _page(evaluation, tab, *choices), self._show_page)
+            self.runner.run(lambda progress: _build_page(evaluation, tab, *choices), self._show_page)
             self.method.setVisible(tab in (MATRICES, MISSES) and self.method.count() > 1)
             self.condition.setVisible(tab in (CURVES, MATRICES, MISSES) and self.condition.count() > 1)
             self.study.setVisible(tab == STUDIES and self.study.count() > 0)
@@ -118,10 +119,10 @@ class Results(QWidget):
 
     def _describe_cell(self, chart: int, x: float, y: float) -> None:
         if self._page.matrices:
-            self.pointed.setText(self._page.matrices.cell(chart, x, y).words)
+            self.pointed.setText(self._page.matrices.find_cell(chart, x, y).words)
 
     def _open_cell(self, chart: int, x: float, y: float) -> None:
-        if self._page.matrices and (probe := self._page.matrices.cell(chart, x, y).probe):
+        if self._page.matrices and (probe := self._page.matrices.find_cell(chart, x, y).probe):
             self.probe_chosen.emit(probe)
 
 
@@ -134,35 +135,40 @@ def _fill(box: QComboBox, entries: dict[str, str | None]) -> None:
     box.setCurrentText(chosen)
 
 
-def _page(evaluation: Evaluation, tab: str, method: str, condition: str | None, study_name: str | None) -> _Page:
-    from gaitviewer.gui.experiments import charts, tables
+def _build_page(evaluation: Evaluation, tab: str, method: str, condition: str | None, study_name: str | None) -> _Page:
+    from gaitviewer.charts import experiment
+    from gaitviewer.gui.experiments import tables
 
-    load_plotter()
+    import_pyqtgraph()
     result = evaluation.methods[method]
     if tab == CURVES:
         note = (
             "CMC: how often the right person is within the first ranks. ROC and DET: verification at every threshold."
         )
-        return _Page(note, charts.curve_charts(evaluation, condition))
+        return _Page(note, experiment.chart_curves(evaluation, condition))
     if tab == MATRICES:
-        matrices = charts.Matrices(evaluation, method, condition)
+        matrices = experiment.Matrices(evaluation, method, condition)
         return _Page("Point at a cell to read it. A click opens its probe.", matrices.charts, matrices=matrices)
     if tab == MISSES:
-        probes, table = tables.misses(result, condition)
+        probes, table = tables.tabulate_misses(result, condition)
         if not probes:
-            return _Page(f"{charts.label_of(method)} missed none of these probes.")
+            return _Page(f"{experiment.label_method(method)} missed none of these probes.")
         note = "Click a miss to open it in the main window. After correcting it, run again."
         return _Page(note, table=table, probes=probes)
     if tab == PROBLEMS:
         note = "These rows could not be analysed. A probe among them counts as a miss."
-        return _Page(note, table=tables.problems(evaluation))
+        return _Page(note, table=tables.tabulate_problems(evaluation))
     if tab == STUDIES and study_name is None:
         return _Page("Tick the studies that you want on the left, and run again.")
     if tab == STUDIES and study_name:
         study = evaluation.studies[study_name]
-        return _Page(study.note, [charts.study_chart(study)] if study.is_curve else [], tables.study_table(study))
+        return _Page(
+            study.note, [experiment.chart_study(study)] if study.is_curve else [], tables.tabulate_study(study)
+        )
     people = counted(len(result.people), "person", "people")
     note = f"{counted(len(result.probes), 'probe')} against a gallery of {people}."
     if evaluation.errors:
         note += f" {counted(len(evaluation.errors), 'row')} could not be analysed: see Problems."
-    return _Page(" ".join((note, *evaluation.notes)), [charts.rank1_chart(evaluation)], tables.summary(evaluation))
+    return _Page(
+        " ".join((note, *evaluation.notes)), [experiment.chart_rank1(evaluation)], tables.tabulate_summary(evaluation)
+    )

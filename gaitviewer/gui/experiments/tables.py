@@ -2,7 +2,7 @@
 
 import os
 
-from gaitviewer.gui.experiments.charts import label_of
+from gaitviewer.charts.experiment import label_method
 from gaitviewer.gui.plots.table import Column, Tabulated
 from gaitviewer.recognition.evaluation.metrics import Metrics
 from gaitviewer.recognition.evaluation.results import Evaluation, MethodResult, ProbeResult, Study
@@ -10,9 +10,9 @@ from gaitviewer.recognition.evaluation.results import Evaluation, MethodResult, 
 _TINY = 0.0001  # a p below this is reported as such
 
 
-def summary(evaluation: Evaluation) -> Tabulated:
+def tabulate_summary(evaluation: Evaluation) -> Tabulated:
     """A row for each condition and method."""
-    results = {label_of(method): result for method, result in evaluation.methods.items()}
+    results = {label_method(method): result for method, result in evaluation.methods.items()}
     conditions = list(next(iter(results.values())).conditions)
     entries = [(name, method, result.conditions[name]) for name in conditions for method, result in results.items()]
     if len(conditions) > 1:
@@ -31,23 +31,24 @@ def summary(evaluation: Evaluation) -> Tabulated:
     return Tabulated(columns[:width], [[name, method, *_figures(metrics)][:width] for name, method, metrics in entries])
 
 
-def misses(result: MethodResult, condition: str | None) -> tuple[list[ProbeResult], Tabulated]:
+def tabulate_misses(result: MethodResult, condition: str | None) -> tuple[list[ProbeResult], Tabulated]:
     missed = [p for p in result.probes if (p.is_miss or p.error) and condition in (None, p.row.condition)]
     columns = [Column(title, numeric=False) for title in ("Probe", "Frames", "Person", "Condition", "What happened")]
     rows = [[p.row.written_path, _frames(p), p.row.person, p.row.condition, _what_happened(p)] for p in missed]
     return missed, Tabulated(columns, rows)
 
 
-def problems(evaluation: Evaluation) -> Tabulated:
+def tabulate_problems(evaluation: Evaluation) -> Tabulated:
     folder = f"{evaluation.source.parent}{os.sep}"
     return Tabulated([Column("Cause", numeric=False)], [[error.replace(folder, "")] for error in evaluation.errors])
 
 
-def study_table(study: Study) -> Tabulated:
+def tabulate_study(study: Study) -> Tabulated:
     are_rates = [bool(place) if study.is_curve else title == "Rank-1" for place, title in enumerate(study.columns)]
     columns = [
         Column(
-            f"{label_of(title)} (%)" if is_rate else title, not any(isinstance(row[place], str) for row in study.rows)
+            f"{label_method(title)} (%)" if is_rate else title,
+            not any(isinstance(row[place], str) for row in study.rows),
         )
         for place, (title, is_rate) in enumerate(zip(study.columns, are_rates, strict=True))
     ]

@@ -17,15 +17,14 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.identify.open_gallery import OpenGallery
 from gaitviewer.gui.identify.ranking import Ranking
 from gaitviewer.gui.jobs import Runner
-from gaitviewer.gui.plots import inks
-from gaitviewer.gui.plots.grid import ChartGrid, Legend
+from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
+from gaitviewer.gui.plots.legend import Legend
 from gaitviewer.gui.plots.table import Column, Table
-from gaitviewer.gui.plots.walk_panel import load_plotter
 from gaitviewer.gui.widgets import ElidedLabel, button, label
 
 if TYPE_CHECKING:
-    from gaitviewer.gui.compare.pair import Pair
-    from gaitviewer.gui.plots.chart import Chart
+    from gaitviewer.charts.chart import Chart
+    from gaitviewer.charts.comparison import Pair
     from gaitviewer.recognition.identification import Identification
 
 _WALKERS_PX = (190, 116)
@@ -34,7 +33,7 @@ _PLACES = ("First", "Second", "Third")
 
 
 def headline(answer: Identification) -> tuple[str, str, str]:
-    """An icon, its colour and the words. A first name is not called a match unless it is one."""
+    """Return an icon, its colour and the words. A first name is not called a match unless it is one."""
     if answer.match is not None:
         return "check-circle", "good", f"Match: {answer.match}"
     if answer.calibrated:
@@ -52,7 +51,7 @@ class AnswerView(QScrollArea):
         self._document, self._opened, self._loader = document, opened, Runner(self)
         self._icon, self.title, self.reason = QLabel(), ElidedLabel(role="title"), label(role="muted", wrap=True)
         self.ranking, self.walkers, self.legend = Ranking(), Walkers(), Legend()
-        self.grid, self.cycles = ChartGrid(self.legend), Table("The HMM's vote on each gait cycle")
+        self.grid, self.cycles = ChartGrid(self.legend, document.time_zoom), Table("The HMM's vote on each gait cycle")
         self.votes: list[tuple[QLabel, ElidedLabel]] = []
         self._votes = QVBoxLayout()
         self._cycles_title = label("The HMM's vote on each cycle", "heading")
@@ -78,18 +77,18 @@ class AnswerView(QScrollArea):
         self._show_cycles(answer.cycle_votes)
 
     def load_pair(self) -> None:
-        """The current walk beside the chosen candidate's."""
+        """Show the current walk beside the chosen candidate's."""
         walk, choice = self._document.walk, self._choice()
         if not (walk and choice):
             return
 
         def work(progress: Progress) -> tuple[Pair, list[Chart]]:
-            from gaitviewer.gui.compare.pair import Pair
+            from gaitviewer.charts.comparison import Pair
 
-            load_plotter()
-            pair = Pair.of(walk, choice.load(progress), ("This walk", choice.name), ("this", "enrolled"))
-            hip, knee = pair.flexion_charts([walk.fit.near_side])
-            return pair, [pair.trace_chart(), knee, hip]
+            import_pyqtgraph()
+            pair = Pair.align(walk, choice.load(progress), ("This walk", choice.name), ("this", "enrolled"))
+            hip, knee = pair.chart_flexions([walk.fit.near_side])
+            return pair, [pair.chart_traces(), knee, hip]
 
         self._loader.run(work, self._take, self._opened.failed.emit)
 
@@ -101,7 +100,7 @@ class AnswerView(QScrollArea):
         self.reason.setStyleSheet("font-size: 11px")
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.walkers.setFixedSize(*_WALKERS_PX)
-        self.legend.setFixedHeight(2 * inks.LEGEND_ROW_PX)
+        self.grid.setProperty("scrolls", True)
         self.grid.setFixedHeight(3 * _CHART_PX)
         self._votes.setSpacing(2)
         heading, beside, evidence = QHBoxLayout(), QVBoxLayout(), QHBoxLayout()
@@ -181,9 +180,8 @@ class AnswerView(QScrollArea):
             index = self._document.frame - self.pair.walks[0].walk.first_frame
             index = min(max(index, 0), len(self.pair.matched) - 1)
             self.walkers.show_pair(self.pair, index)
-            for view in self.grid.views:
-                view.set_cursor(self.pair.cursor(view.chart, index))
+            self.grid.set_cursors([self.pair.place_cursor(view.chart, index) for view in self.grid.views])
 
     def _seek(self, number: int, x: float, y: float) -> None:
-        if self.grid.views[number].chart.x.page:
+        if self.grid.views[number].chart.x.page_s:
             self._document.seek_time(x)

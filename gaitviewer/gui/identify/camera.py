@@ -11,6 +11,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
+from gaitviewer.charts.palette import DARK
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui import theme
 from gaitviewer.gui.compare.walkers import image_of, paint_rounded
@@ -47,7 +48,7 @@ class _Preview(QWidget):
         with QPainter(self) as painter:
             paint_rounded(painter, room)
             if self.message:
-                painter.setPen(theme.DARK.text)
+                painter.setPen(DARK.text)
                 painter.drawText(
                     room.adjusted(40, 0, -40, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
                 )

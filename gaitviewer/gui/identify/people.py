@@ -24,9 +24,9 @@ from gaitviewer.gui.dialogs import ask_name, confirm
 from gaitviewer.gui.identify.open_gallery import OpenGallery
 from gaitviewer.gui.identify.rows import paint_row_background, set_up_list
 from gaitviewer.gui.jobs import Runner
-from gaitviewer.gui.plots import inks
 from gaitviewer.gui.plots.table import ROOT, Index
 from gaitviewer.gui.plots.wording import counted
+from gaitviewer.gui.text import make_font, paint_text
 from gaitviewer.gui.widgets import icon_button
 
 if TYPE_CHECKING:
@@ -83,12 +83,12 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         room = paint_row_background(painter, option).adjusted(4 + _INDENT_PX * bool(entry.walk), 3, -6, -3)
         text = room.adjusted(room.height() + 8, 3, -18, -room.height() / 2)
-        painter.setFont(inks.font(12, bold=entry.walk is None))
+        painter.setFont(make_font(12, bold=entry.walk is None))
         painter.setPen(colours.text)
-        inks.paint_text(painter, text, entry.title)
-        painter.setFont(inks.font())
+        paint_text(painter, text, entry.title)
+        painter.setFont(make_font())
         painter.setPen(colours.muted)
-        inks.paint_text(painter, text.translated(0, text.height()), entry.detail)
+        paint_text(painter, text.translated(0, text.height()), entry.detail)
         if entry.walk is None:
             arrow = theme.icon("chevron-down" if entry.person == self._people.unfolded else "chevron-right", "faint")
             arrow.paint(painter, int(room.right()) - 16, int(room.center().y()) - 8, 16, 16)

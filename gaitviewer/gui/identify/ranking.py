@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QListView, QMenu, QStyledItemDelegate, QStyleOptio
 
 from gaitviewer.gui import theme
 from gaitviewer.gui.identify.rows import paint_row_background, set_up_list
-from gaitviewer.gui.plots import inks
 from gaitviewer.gui.plots.table import ROOT, Column, Index, copy_rows, is_copy
+from gaitviewer.gui.text import make_font, paint_text
 
 if TYPE_CHECKING:
     from gaitviewer.recognition.identification import Candidate, Identification
@@ -58,16 +58,16 @@ class _Bars(QStyledItemDelegate):
         is_match = person == answer.match
         painter.save()
         room = paint_row_background(painter, option).adjusted(4, 0, -6, 0)
-        painter.setFont(inks.font())
+        painter.setFont(make_font())
         rank_px = painter.fontMetrics().horizontalAdvance(str(len(answer.ranking))) + 2
         name = QRectF(room.x() + rank_px + 7, room.y(), _NAME_SHARE * room.width(), room.height())
         track = QRectF(name.right() + 4, room.center().y() - 4, room.right() - _SCORE_PX - name.right() - 4, 8)
         painter.setPen(colours.muted)
-        inks.paint_text(painter, QRectF(room.x(), room.y(), rank_px, room.height()), str(index.row() + 1), right)
-        inks.paint_text(painter, room, score_text(score).replace("-", "−"), right)
-        painter.setFont(inks.font(12, bold=is_match))
+        paint_text(painter, QRectF(room.x(), room.y(), rank_px, room.height()), str(index.row() + 1), right)
+        paint_text(painter, room, score_text(score).replace("-", "−"), right)
+        painter.setFont(make_font(12, bold=is_match))
         painter.setPen(colours.text)
-        inks.paint_text(painter, name, person)
+        paint_text(painter, name, person)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colours.good if is_match else colours.faint))
         painter.drawRoundedRect(track.adjusted(0, 0, track.width() * (bar_length(answer, score) - 1), 0), 2, 2)

@@ -11,8 +11,8 @@ from gaitviewer.settings import HEIGHTS_M
 _WRITTEN = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)\s*(c?m)?", re.IGNORECASE)
 
 
-def height_m_in(text: str) -> float | None:
-    """From "1.75", "1,75 m" or "175 cm". No person's height in metres is also one in centimetres."""
+def parse_height_m(text: str) -> float | None:
+    """Return metres from "1.75", "1,75 m" or "175 cm". No person's height in metres is also one in centimetres."""
     if not text.strip():
         return None
     if written := _WRITTEN.fullmatch(text.strip()):
@@ -48,7 +48,7 @@ class HeightField(QLineEdit):
         if not (corrections and self.isModified()):
             return
         try:
-            height_m = height_m_in(self.text())
+            height_m = parse_height_m(self.text())
         except GaitviewerError as error:
             self._document.problem.emit(str(error))
         else:

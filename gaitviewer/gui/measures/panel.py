@@ -18,7 +18,12 @@ if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
 # Each view's title and the function of `tables` that fills it.
-_VIEWS = {"Left and right": "by_side", "Joint angles": "angles", "Symmetry": "together", "Each stride": "by_stride"}
+_VIEWS = {
+    "Left and right": "tabulate_sides",
+    "Joint angles": "tabulate_angles",
+    "Symmetry": "tabulate_both_sides",
+    "Each stride": "tabulate_strides",
+}
 _NOTES_PX = 48  # three lines; more would squeeze the table on a small screen
 _EACH_STRIDE = list(_VIEWS).index("Each stride")
 
@@ -71,7 +76,7 @@ class MeasuresPanel(WalkPanel):
             from gaitviewer.gui.measures import tables
 
             return _Measured(
-                tables.headlines(walk.measures), getattr(tables, maker)(walk.measures), walk.measures.notes
+                tables.list_headlines(walk.measures), getattr(tables, maker)(walk.measures), walk.measures.notes
             )
 
         return tabulate
@@ -85,13 +90,13 @@ class MeasuresPanel(WalkPanel):
             self.notes.setText(" ".join(result.notes))
 
     def _copy(self) -> None:
-        from gaitviewer.gui.measures.tables import for_a_spreadsheet
+        from gaitviewer.gui.measures.tables import tabulate_for_spreadsheet
 
         assert self.walk
         if self.view.currentIndex() == _EACH_STRIDE:
             self.table.copy(whole=True)
         else:
-            copy_rows(*for_a_spreadsheet(self.walk.measures))
+            copy_rows(*tabulate_for_spreadsheet(self.walk.measures))
         self.document.said.emit("The measures are on the clipboard.")
 
     def _go_to_stride(self, row: int, column: int) -> None:

@@ -18,32 +18,32 @@ class Headline(NamedTuple):
     unit: str
 
 
-def headlines(measures: Measures) -> list[Headline]:
+def list_headlines(measures: Measures) -> list[Headline]:
     chosen = [quantity for quantity in measures.quantities if quantity.key.startswith(_HEADLINES)]
     return [Headline(q.label, q.text(measures.spread(q.key).mean) or "–", q.unit) for q in chosen]
 
 
-def by_side(measures: Measures) -> Tabulated:
-    columns = [_MEASURE, *(Column(side.capitalize(), ink=side) for side in SIDES)]
+def tabulate_sides(measures: Measures) -> Tabulated:
+    columns = [_MEASURE, *(Column(side.capitalize(), colour=side) for side in SIDES)]
     summaries = map(measures.summary, measures.quantities)
     return Tabulated(
         columns, [[_name(q), _tight(left.text(q)), _tight(right.text(q))] for q, left, right, _, _ in summaries]
     )
 
 
-def angles(measures: Measures) -> Tabulated:
+def tabulate_angles(measures: Measures) -> Tabulated:
     """In the whole table they come last, where a laptop's screen hides them."""
-    columns, rows = by_side(measures)
+    columns, rows = tabulate_sides(measures)
     return Tabulated(columns, [row for row, q in zip(rows, measures.quantities, strict=True) if q.unit == "°"])
 
 
-def together(measures: Measures) -> Tabulated:
+def tabulate_both_sides(measures: Measures) -> Tabulated:
     summaries = map(measures.summary, measures.quantities)
     rows = [[_name(q), _tight(both.text(q)), _percent(asymmetry)] for q, _, _, both, asymmetry in summaries]
     return Tabulated([_MEASURE, Column("Both legs"), _ASYMMETRY._replace(title="Asym. (%)")], rows)
 
 
-def by_stride(measures: Measures) -> Tabulated:
+def tabulate_strides(measures: Measures) -> Tabulated:
     """A column for each stride, headed by its foot and the time of its heel strike."""
     columns = [_MEASURE]
     for stride in measures.strides:
@@ -51,12 +51,12 @@ def by_stride(measures: Measures) -> Tabulated:
         if stride.left_out:
             columns.append(Column(f"{title}\n{stride.left_out}", dimmed=True, tip="Left out of the means"))
         else:
-            columns.append(Column(title, ink=stride.side))
+            columns.append(Column(title, colour=stride.side))
     rows = [[_name(q), *(q.text(stride.values[q.key]) for stride in measures.strides)] for q in measures.quantities]
     return Tabulated(columns, rows)
 
 
-def for_a_spreadsheet(measures: Measures) -> Tabulated:
+def tabulate_for_spreadsheet(measures: Measures) -> Tabulated:
     """The whole summary, with one number in each cell."""
     titles = [f"{legs} {figure}" for legs in ("Left", "Right", "Both") for figure in ("mean", "SD", "strides")]
     rows = []

@@ -51,9 +51,12 @@ class CorrectionMenu:
                 "Del; Backspace",
                 enabled=lambda: bool(self._pins_here()),
             ),
-            footage("edit.next_joint", "Select the next joint", partial(self._view.select_next_grip, 1), "J"),
+            footage("edit.next_joint", "Select the next joint", partial(self._view.select_next_handle, 1), "J"),
             footage(
-                "edit.previous_joint", "Select the previous joint", partial(self._view.select_next_grip, -1), "Shift+J"
+                "edit.previous_joint",
+                "Select the previous joint",
+                partial(self._view.select_next_handle, -1),
+                "Shift+J",
             ),
             swap(
                 "edit.swap",

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF, QTransform
 
-from gaitviewer.gui.theme import DARK, Colours, tinted
+from gaitviewer.charts.palette import DARK, Palette
+from gaitviewer.gui.theme import tinted
 
 if TYPE_CHECKING:
     from gaitviewer.biped.figure import Figure
@@ -31,7 +32,7 @@ def paint_figure(
     to_screen: QTransform,
     opacity: float = 1,
     doubtful: bool = False,
-    colours: Colours = DARK,
+    colours: Palette = DARK,
 ) -> None:
     """Lines keep their width at any zoom. The bright colours suit video; pass `theme.colours()` on a panel."""
     painter.save()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
+from gaitviewer.charts.palette import DARK
 from gaitviewer.gui import theme
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.picture.body import paint_figure
@@ -16,7 +17,6 @@ from gaitviewer.gui.picture.layers import LAYERS, paint_caption, paint_ruler
 from gaitviewer.gui.picture.mark_tool import MarkTool
 from gaitviewer.gui.picture.tools import PinTool, Tool
 from gaitviewer.gui.picture.viewport import Viewport
-from gaitviewer.gui.theme import DARK
 
 if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import WalkAnalysis
@@ -47,7 +47,7 @@ class Canvas(QWidget):
         theme.on_change(self.update)
 
     def use(self, tool: Tool | None) -> None:
-        """None goes back to pinning."""
+        """Take up a tool. None goes back to pinning."""
         self.tool = tool or self.pinning
         if tool:
             tool.changed.connect(self.update)
@@ -88,7 +88,7 @@ class Canvas(QWidget):
             self._follow_viewport()
 
     def walks_shown(self) -> list[WalkAnalysis]:
-        """Those in the picture's frame, the current one last."""
+        """Return the walks in the picture's frame, the current one last."""
         frame = self.feed.frame
         present = [walk for walk in self.document.walks if walk.walk.first_frame <= frame <= walk.walk.last_frame]
         return sorted(present, key=lambda walk: walk is self.document.walk)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
+from gaitviewer.charts.palette import DARK
 from gaitviewer.gui.picture.body import polygon, round_pen
-from gaitviewer.gui.theme import DARK, tinted
+from gaitviewer.gui.theme import tinted
 
 if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import WalkAnalysis

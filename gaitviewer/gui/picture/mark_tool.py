@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.picture.grips import Grip, Point
-from gaitviewer.gui.picture.tools import Offer, ShapeTool
+from gaitviewer.gui.picture.handles import DragHandle, Point
+from gaitviewer.gui.picture.tools import ShapeTool, ToolAction
 
 if TYPE_CHECKING:
     from gaitviewer.biped.figure import Figure
@@ -34,23 +34,23 @@ class MarkTool(ShapeTool):
         self._drawn_from: Point | None = None
         self._posed = False  # whether a hand has placed any joint
 
-    def offers(self) -> list[Offer]:
+    def list_actions(self) -> list[ToolAction]:
         return [
-            Offer("Turn round", self.turn, "Make the body face the other way"),
-            Offer("Cancel", self.finished.emit),
-            Offer("Follow", self.follow, "Track this person, through the selected range if there is one"),
+            ToolAction("Turn round", self.turn, "Make the body face the other way"),
+            ToolAction("Cancel", self.finished.emit),
+            ToolAction("Follow", self.follow, "Track this person, through the selected range if there is one"),
         ]
 
     def figure(self) -> Figure | None:
         return self._figure
 
-    def summon_grips(self) -> None:
+    def ensure_handles(self) -> None:
         if self._figure is None:
             self._preview(self._striding((self._size[0] / 2, self._size[1] / 2), _USUAL_HEIGHT * self._size[1]))
 
-    def begin(self, grip: Grip | None, at: Point) -> bool:
+    def begin(self, handle: DragHandle | None, at: Point) -> bool:
         """A drag that starts beside the body draws a new one."""
-        on_body = super().begin(grip, at)
+        on_body = super().begin(handle, at)
         self._drawn_from = None if on_body else at
         return True
 
@@ -94,6 +94,6 @@ class MarkTool(ShapeTool):
         self._figure = figure
         self.changed.emit()
 
-    def _commit(self, figure: Figure, grip: Grip | None) -> None:
+    def _commit(self, figure: Figure, handle: DragHandle | None) -> None:
         """The figure waits for `follow`."""
-        self._posed = self._posed or (grip is not None and grip.kind == "joint")
+        self._posed = self._posed or (handle is not None and handle.kind == "joint")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.picture.grips import Grip, Point
-from gaitviewer.gui.picture.tools import Offer, Tool
+from gaitviewer.gui.picture.handles import DragHandle, Point
+from gaitviewer.gui.picture.tools import Tool, ToolAction
 
 
 class RulerTool(Tool):
@@ -19,16 +19,16 @@ class RulerTool(Tool):
         self._ask_length_m = ask_length_m
         self._line: tuple[Point, Point] | None = None
 
-    def offers(self) -> list[Offer]:
-        return [Offer("Cancel", self.finished.emit)]
+    def list_actions(self) -> list[ToolAction]:
+        return [ToolAction("Cancel", self.finished.emit)]
 
     def line(self) -> tuple[Point, Point] | None:
         return self._line
 
-    def grips(self) -> list[Grip]:
-        return [Grip("end", self._line[1], "size")] if self._line else []
+    def handles(self) -> list[DragHandle]:
+        return [DragHandle("end", self._line[1], "size")] if self._line else []
 
-    def begin(self, grip: Grip | None, at: Point) -> bool:
+    def begin(self, handle: DragHandle | None, at: Point) -> bool:
         self._line = at, at
         return True
 

@@ -11,18 +11,18 @@ from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.picture.body import polygon
-from gaitviewer.gui.picture.grips import Grip, Point
+from gaitviewer.gui.picture.handles import DragHandle, Point
 
 if TYPE_CHECKING:
     from gaitviewer.biped.figure import Figure
     from gaitviewer.corrections.entries import Corrections, Handle, Width
 
-_SIZE = "size"  # the grip on the head, which makes the whole body larger or smaller
-_BODY = "whole_body"  # the grip in the middle of the trunk
+_SIZE = "size"  # the handle on the head, which makes the whole body larger or smaller
+_BODY = "whole_body"  # the handle in the middle of the trunk
 _SHORTEST_BACK_PX = 8
 
 
-class Offer(NamedTuple):
+class ToolAction(NamedTuple):
     """A button beside a tool's advice."""
 
     title: str
@@ -41,25 +41,25 @@ class Tool(QObject):
         super().__init__()
         self.document = document
 
-    def offers(self) -> list[Offer]:
-        """The last is the main one."""
+    def list_actions(self) -> list[ToolAction]:
+        """Return the buttons to show, the main one last."""
         return []
 
     def figure(self) -> Figure | None:
-        """The body being worked on in the current frame."""
+        """Return the body being worked on in the current frame."""
         return None
 
     def line(self) -> tuple[Point, Point] | None:
         return None
 
-    def grips(self) -> list[Grip]:
+    def handles(self) -> list[DragHandle]:
         return []
 
-    def summon_grips(self) -> None:
-        """The keyboard wants something to move."""
+    def ensure_handles(self) -> None:
+        """Make something for the keyboard to move, if there is nothing yet."""
 
-    def begin(self, grip: Grip | None, at: Point) -> bool:
-        """Whether a drag from here is this tool's business."""
+    def begin(self, handle: DragHandle | None, at: Point) -> bool:
+        """Start a drag, and return whether this tool takes it."""
         raise NotImplementedError
 
     def move(self, to: Point) -> None:
@@ -84,7 +84,7 @@ class _Posing(Tool):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._draft: _Draft | None = None
-        self._grabbed: tuple[Figure, Grip | None, Point] | None = None
+        self._grabbed: tuple[Figure, DragHandle | None, Point] | None = None
 
     def figure(self) -> Figure | None:
         document, draft, walk = self.document, self._draft, self.document.walk_here
@@ -92,14 +92,14 @@ class _Posing(Tool):
             return draft.figure
         return walk.fit.figure(document.frame) if walk else None
 
-    def begin(self, grip: Grip | None, at: Point) -> bool:
+    def begin(self, handle: DragHandle | None, at: Point) -> bool:
         figure = self.figure()
-        self._grabbed = (figure, grip, at) if figure and self._takes(figure, grip, at) else None
+        self._grabbed = (figure, handle, at) if figure and self._accepts_drag(figure, handle, at) else None
         return self._grabbed is not None
 
     def move(self, to: Point) -> None:
         if self._grabbed:
-            self._preview(self._moved(*self._grabbed, to))
+            self._preview(self._apply_drag(*self._grabbed, to))
 
     def finish(self) -> None:
         grabbed, figure, self._grabbed = self._grabbed, self.figure(), None
@@ -119,13 +119,13 @@ class _Posing(Tool):
         self.document.edit_walk(name, change, self.document.frame, figure, *more)
         self._preview(figure)
 
-    def _takes(self, figure: Figure, grip: Grip | None, at: Point) -> bool:
+    def _accepts_drag(self, figure: Figure, handle: DragHandle | None, at: Point) -> bool:
         raise NotImplementedError
 
-    def _moved(self, figure: Figure, grip: Grip | None, start: Point, to: Point) -> Figure:
+    def _apply_drag(self, figure: Figure, handle: DragHandle | None, start: Point, to: Point) -> Figure:
         raise NotImplementedError
 
-    def _commit(self, figure: Figure, grip: Grip | None) -> None:
+    def _commit(self, figure: Figure, handle: DragHandle | None) -> None:
         raise NotImplementedError
 
 
@@ -136,30 +136,43 @@ class PinTool(_Posing):
         super().__init__(document)
         document.walk_changed.connect(self._show_the_fit)
 
-    def grips(self) -> list[Grip]:
+    def handles(self) -> list[DragHandle]:
         figure = self.figure()
         if figure is None or self.document.walk_here is None:
             return []
         pins = [pin for pin in self.document.own_corrections.pins if pin.frame == self.document.frame]
         pinned = {handle for pin in pins for handle in pin.joints}
-        return [grip._replace(kind="pinned") if grip.key in pinned else grip for grip in _joint_grips(figure)]
+        return [
+            handle._replace(kind="pinned") if handle.key in pinned else handle for handle in _list_joint_handles(figure)
+        ]
+
+    def move(self, to: Point) -> None:
+        from gaitviewer import editing
+
+        super().move(to)
+        if self._grabbed and (handle := self._grabbed[1]):
+            self.document.preview_edit(editing.pin, self.document.frame, self.figure(), [handle.key])
+
+    def abandon(self) -> None:
+        super().abandon()
+        self.document.drop_preview()
 
     def _show_the_fit(self) -> None:
         if self._grabbed is None:
             self._draft = None
 
-    def _takes(self, figure: Figure, grip: Grip | None, at: Point) -> bool:
-        return grip is not None
+    def _accepts_drag(self, figure: Figure, handle: DragHandle | None, at: Point) -> bool:
+        return handle is not None
 
-    def _moved(self, figure: Figure, grip: Grip | None, start: Point, to: Point) -> Figure:
-        assert grip
-        return figure.dragged(cast("Handle", grip.key), to, keep_lengths=True)
+    def _apply_drag(self, figure: Figure, handle: DragHandle | None, start: Point, to: Point) -> Figure:
+        assert handle
+        return figure.dragged(cast("Handle", handle.key), to, keep_lengths=True)
 
-    def _commit(self, figure: Figure, grip: Grip | None) -> None:
+    def _commit(self, figure: Figure, handle: DragHandle | None) -> None:
         from gaitviewer import editing
 
-        assert grip
-        self._edit(f"Pin the {grip.name}", editing.pin, figure, [grip.key])
+        assert handle
+        self._edit(f"Pin the {handle.name}", editing.pin, figure, [handle.key])
 
 
 class ShapeTool(_Posing):
@@ -170,21 +183,24 @@ class ShapeTool(_Posing):
         super().__init__(document)
         self.runner = Runner(self)
 
-    def offers(self) -> list[Offer]:
+    def list_actions(self) -> list[ToolAction]:
         return [
-            Offer("Reset", lambda: reset_walk(self.document), "Back to the automatic fit of this walk"),
-            Offer("Snap", self.snap, "Pull the body onto the silhouette from where it is  (S)"),
-            Offer("Done", self.finished.emit, "Back to pinning single joints  (Esc)"),
+            ToolAction("Reset", lambda: reset_walk(self.document), "Back to the automatic fit of this walk"),
+            ToolAction("Snap", self.snap, "Pull the body onto the silhouette from where it is  (S)"),
+            ToolAction("Done", self.finished.emit, "Back to pinning single joints  (Esc)"),
         ]
 
-    def grips(self) -> list[Grip]:
+    def handles(self) -> list[DragHandle]:
         figure = self.figure()
         if figure is None:
             return []
-        widths = [Grip(width, point, "size") for width, point in figure.width_handles().items()]
+        widths = [DragHandle(width, point, "size") for width, point in figure.width_handles().items()]
         (x, y), (neck_x, neck_y) = figure.point("hip"), figure.point("neck")
-        whole = [Grip(_BODY, ((x + neck_x) / 2, (y + neck_y) / 2), "size"), Grip(_SIZE, figure.point("head"), "size")]
-        return [*_joint_grips(figure), *whole, *widths]
+        whole = [
+            DragHandle(_BODY, ((x + neck_x) / 2, (y + neck_y) / 2), "size"),
+            DragHandle(_SIZE, figure.point("head"), "size"),
+        ]
+        return [*_list_joint_handles(figure), *whole, *widths]
 
     def snap(self) -> None:
         from gaitviewer import editing
@@ -199,26 +215,28 @@ class ShapeTool(_Posing):
         if walk and figure:
             self.runner.run(lambda progress: editing.snap(walk, frame, figure), take)
 
-    def _takes(self, figure: Figure, grip: Grip | None, at: Point) -> bool:
-        return grip is not None or _covers(figure, at)
+    def _accepts_drag(self, figure: Figure, handle: DragHandle | None, at: Point) -> bool:
+        return handle is not None or _covers(figure, at)
 
-    def _moved(self, figure: Figure, grip: Grip | None, start: Point, to: Point) -> Figure:
-        if grip is None or grip.key == _BODY:
+    def _apply_drag(self, figure: Figure, handle: DragHandle | None, start: Point, to: Point) -> Figure:
+        if handle is None or handle.key == _BODY:
             return figure.moved(to[0] - start[0], to[1] - start[1])
-        if grip.key == _SIZE:
+        if handle.key == _SIZE:
             hip = figure.point("hip")
-            return figure.scaled(max(math.dist(to, hip), _SHORTEST_BACK_PX) / max(math.dist(grip.point, hip), 1))
-        if grip.kind == "size":
-            return figure.widened(cast("Width", grip.key), to)
-        return figure.dragged(cast("Handle", grip.key), to, keep_lengths=False)
+            return figure.scaled(max(math.dist(to, hip), _SHORTEST_BACK_PX) / max(math.dist(handle.point, hip), 1))
+        if handle.kind == "size":
+            return figure.widened(cast("Width", handle.key), to)
+        return figure.dragged(cast("Handle", handle.key), to, keep_lengths=False)
 
-    def _commit(self, figure: Figure, grip: Grip | None) -> None:
+    def _commit(self, figure: Figure, handle: DragHandle | None) -> None:
         from gaitviewer import editing
 
-        if grip is None or grip.key in (_BODY, _SIZE):
-            name = "Resize the body" if grip and grip.key == _SIZE else "Move the body"
+        if handle is None or handle.key in (_BODY, _SIZE):
+            name = "Resize the body" if handle and handle.key == _SIZE else "Move the body"
         else:
-            name = f"Change the {grip.name.split()[0]}'s width" if grip.kind == "size" else f"Place the {grip.name}"
+            name = (
+                f"Change the {handle.name.split()[0]}'s width" if handle.kind == "size" else f"Place the {handle.name}"
+            )
         self._edit(name, editing.set_stance, figure)
 
 
@@ -232,7 +250,7 @@ def _covers(figure: Figure, point: Point) -> bool:
     return any(polygon(part.outline).containsPoint(QPointF(*point), Qt.FillRule.WindingFill) for part in figure.parts())
 
 
-def _joint_grips(figure: Figure) -> list[Grip]:
+def _list_joint_handles(figure: Figure) -> list[DragHandle]:
     from gaitviewer.corrections.entries import HANDLES
 
-    return [Grip(handle, figure.point(handle)) for handle in HANDLES]
+    return [DragHandle(handle, figure.point(handle)) for handle in HANDLES]

@@ -9,13 +9,14 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter,
 
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.picture.canvas import MODEL, Canvas
-from gaitviewer.gui.picture.grips import LENS_POWER, Grip, Point, grip_at, paint_grip, paint_magnifier
+from gaitviewer.gui.picture.handles import LENS_POWER, DragHandle, Point, find_handle, paint_handle, paint_magnifier
 from gaitviewer.gui.picture.layers import paint_caption
 
 _CLICK_PX = 3  # a press that moves less than this is a click
 _ZOOM_A_NOTCH = 1.25
 _LARGE_NUDGE = 5  # with Shift
 _IN_LENS_OPACITY = 0.45  # the limb matters more there than the model
+_CHOOSING_HEIGHTS = 0.6  # from a walker's middle, within which a click chooses them
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -23,7 +24,7 @@ _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 class _Drag:
     start: QPointF  # on screen
     last: QPointF
-    grip: Grip | None
+    handle: DragHandle | None
     edits: bool  # or else it pans
     moved: bool = False
 
@@ -33,7 +34,7 @@ class PictureView(Canvas):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.selected: str | None = None  # the key of the grip that the arrow keys move
+        self.selected: str | None = None  # the key of the handle that the arrow keys move
         self._hovered: str | None = None
         self._frame = 0
         self._drag: _Drag | None = None
@@ -46,21 +47,21 @@ class PictureView(Canvas):
         self.viewport_changed.connect(lambda: self._hover(None))
         self.tool_changed.connect(self._let_go)
 
-    def grips(self) -> list[Grip]:
+    def handles(self) -> list[DragHandle]:
         hidden = self.overlay_hidden or MODEL not in self.layers or self.feed.reads_ahead or not self.feed.is_current
-        return [] if hidden else self.tool.grips()
+        return [] if hidden else self.tool.handles()
 
-    def place_of(self, grip: Grip) -> QPointF:
-        return grip.on_screen(self.viewport.to_screen, QRectF(self.rect()))
+    def place_of(self, handle: DragHandle) -> QPointF:
+        return handle.on_screen(self.viewport.to_screen, QRectF(self.rect()))
 
     def set_playing(self, playing: bool) -> None:
         self.feed.reads_ahead = playing
         self.update()
 
-    def select_next_grip(self, step: int) -> None:
+    def select_next_handle(self, step: int) -> None:
         self.touched.emit()
-        self.tool.summon_grips()
-        if keys := [grip.key for grip in self.grips()]:
+        self.tool.ensure_handles()
+        if keys := [handle.key for handle in self.handles()]:
             place = keys.index(self.selected) + step if self.selected in keys else min(step, 0)
             self.selected = keys[place % len(keys)]
             self.setFocus()
@@ -68,7 +69,7 @@ class PictureView(Canvas):
             self.update()
 
     def back_out(self) -> bool:
-        """What Esc does: it ends the innermost thing under way. False if there was none."""
+        """End the innermost thing under way, as Esc does. Return False if there was none."""
         if self._drag or self.selected:
             self._let_go()
         elif self.tool is not self.pinning:
@@ -78,28 +79,30 @@ class PictureView(Canvas):
         return True
 
     def paint_handles(self, painter: QPainter) -> None:
-        to_screen, area, grips = self.viewport.to_screen, QRectF(self.rect()), self.grips()
-        held = self._drag.grip.key if self._drag and self._drag.grip else self.selected
-        for each in grips:
-            paint_grip(painter, each, to_screen, area, lit=each.key == (held or self._hovered))
-        if grip := next((grip for grip in grips if grip.key == held or self.tool.line()), None):
-            paint_magnifier(painter, grip, to_screen, area, lambda to: self.paint_scene(painter, to, _IN_LENS_OPACITY))
-        if grip := next((grip for grip in grips if grip.key == (held or self._hovered)), None):
-            advice = ": arrow keys move it, Esc lets go" if grip.key == self.selected else ""
+        to_screen, area, handles = self.viewport.to_screen, QRectF(self.rect()), self.handles()
+        held = self._drag.handle.key if self._drag and self._drag.handle else self.selected
+        for each in handles:
+            paint_handle(painter, each, to_screen, area, lit=each.key == (held or self._hovered))
+        if handle := next((handle for handle in handles if handle.key == held or self.tool.line()), None):
+            paint_magnifier(
+                painter, handle, to_screen, area, lambda to: self.paint_scene(painter, to, _IN_LENS_OPACITY)
+            )
+        if handle := next((handle for handle in handles if handle.key == (held or self._hovered)), None):
+            advice = ": arrow keys move it, Esc lets go" if handle.key == self.selected else ""
             paint_caption(
-                painter, self.visible_picture().bottomLeft() + QPointF(8, -31), grip.name.capitalize() + advice
+                painter, self.visible_picture().bottomLeft() + QPointF(8, -31), handle.name.capitalize() + advice
             )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = event.position()
         if self._drag or event.button() not in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
             return
-        grip, edits = None, False
+        handle, edits = None, False
         if event.button() == Qt.MouseButton.LeftButton:
             self.touched.emit()
-            grip = self._grip_at(place)
-            edits = self.feed.is_current and self.tool.begin(grip, self._in_picture(place))
-        self._drag, self.selected = _Drag(place, place, grip if edits else None, edits), None
+            handle = self._handle_at(place)
+            edits = self.feed.is_current and self.tool.begin(handle, self._in_picture(place))
+        self._drag, self.selected = _Drag(place, place, handle if edits else None, edits), None
         if edits:
             self._sharpen(LENS_POWER)
         self.update()
@@ -107,13 +110,13 @@ class PictureView(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place, drag = event.position(), self._drag
         if drag is None:
-            self._hover(self._grip_at(place))
+            self._hover(self._handle_at(place))
             return
         drag.moved = drag.moved or QLineF(drag.start, place).length() >= _CLICK_PX
         if not drag.moved:
             return
         if drag.edits:
-            offset = self.place_of(drag.grip) - drag.start if drag.grip else QPointF()
+            offset = self.place_of(drag.handle) - drag.start if drag.handle else QPointF()
             self.tool.move(self._in_picture(place + offset))
         else:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -132,7 +135,7 @@ class PictureView(Canvas):
             self.tool.finish()
         elif drag.edits:
             self.tool.abandon()
-            self.selected = drag.grip.key if drag.grip else None
+            self.selected = drag.handle.key if drag.handle else None
         elif not drag.moved:
             self._choose_person(self._in_picture(drag.start))
         self.update()
@@ -154,13 +157,13 @@ class PictureView(Canvas):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        grip = next((grip for grip in self.grips() if grip.key == self.selected), None)
-        if not (grip and self._nudges(event)):
+        handle = next((handle for handle in self.handles() if handle.key == self.selected), None)
+        if not (handle and self._nudges(event)):
             event.ignore()
             return
         if self._nudged_to is None:
-            self.tool.begin(grip, grip.point)
-            self._nudged_to = QPointF(*grip.point)
+            self.tool.begin(handle, handle.point)
+            self._nudged_to = QPointF(*handle.point)
         step_px = min(1, 2 / self.viewport.scale)  # finer than a pixel where pixels are large on screen
         step_px *= _LARGE_NUDGE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
         self._nudged_to += QPointF(*_ARROWS[Qt.Key(event.key())]) * step_px
@@ -188,15 +191,15 @@ class PictureView(Canvas):
         self._hover(None)
         self.update()
 
-    def _hover(self, grip: Grip | None) -> None:
-        key = grip.key if grip else None
+    def _hover(self, handle: DragHandle | None) -> None:
+        key = handle.key if handle else None
         if key != self._hovered:
             self._hovered = key
-            self.setCursor(Qt.CursorShape.SizeAllCursor if grip else self.tool.cursor)
+            self.setCursor(Qt.CursorShape.SizeAllCursor if handle else self.tool.cursor)
             self.update()
 
-    def _grip_at(self, place: QPointF) -> Grip | None:
-        return grip_at(self.grips(), place, self.viewport.to_screen, QRectF(self.rect()))
+    def _handle_at(self, place: QPointF) -> DragHandle | None:
+        return find_handle(self.handles(), place, self.viewport.to_screen, QRectF(self.rect()))
 
     def _in_picture(self, place: QPointF) -> Point:
         point = self.viewport.to_picture(place)
@@ -215,5 +218,5 @@ class PictureView(Canvas):
 
         shown = self.walks_shown()
         nearest = min(range(len(shown)), key=heights_away, default=None)
-        if nearest is not None and heights_away(nearest) <= 0.6:
+        if nearest is not None and heights_away(nearest) <= _CHOOSING_HEIGHTS:
             self.document.select_walk(shown[nearest], frame)

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout
 
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.plots.chart import Chart, Cursor
-from gaitviewer.gui.plots.grid import ChartGrid, Legend
-from gaitviewer.gui.plots.walk_panel import WalkPanel, load_plotter, tab_bar
+from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
+from gaitviewer.gui.plots.legend import Legend
+from gaitviewer.gui.plots.walk_panel import WalkPanel, tab_bar
 from gaitviewer.gui.widgets import icon_button
 
 if TYPE_CHECKING:
+    from gaitviewer.charts.chart import Chart
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
-# Each tab's title, the function of `walk_charts` that fills it, and its tooltip.
+# Each tab's title, the function of `charts.walk` that fills it, and its tooltip.
 _TABS = (
-    ("Hip and knee", "flexion_charts", "Flexion of the hips and knees"),
-    ("Elevation", "elevation_charts", "The five links' angles from the vertical, forwards positive"),
-    ("Signals", "signal_charts", "The four signals that the HMM sees: left leg minus right, in body heights"),
-    ("Cycle", "cycle_charts", "Each stride and the mean, against adults' walking (Bovi et al., 2011)"),
+    ("Hip and knee", "chart_flexions", "Flexion of the hips and knees"),
+    ("Elevation", "chart_elevations", "The five links' angles from the vertical, forwards positive"),
+    ("Signals", "chart_signals", "The four signals that the HMM sees: left leg minus right, in body heights"),
+    ("Cycle", "chart_cycles", "Each stride and the mean, against adults' walking (Bovi et al., 2011)"),
 )
 
 
@@ -33,7 +35,7 @@ class CurvesPanel(WalkPanel):
         for number, (_, _, tip) in enumerate(_TABS):
             self.tabs.setTabToolTip(number, tip)
         self.legend = Legend(Qt.AlignmentFlag.AlignRight)
-        self.grid = ChartGrid(self.legend)
+        self.grid = ChartGrid(self.legend, document.time_zoom)
         self.grid.setCursor(Qt.CursorShape.PointingHandCursor)
         self._save = icon_button("tray-arrow-down", "Save these plots as PNG or SVG", self.grid.save)
         self._save.setEnabled(False)
@@ -46,15 +48,15 @@ class CurvesPanel(WalkPanel):
         column.addWidget(self.grid)
         self.tabs.currentChanged.connect(self.refresh)
         self.grid.dragged.connect(self._seek)
+        document.preview_changed.connect(self.refresh)
 
     def work(self, walk: WalkAnalysis) -> Callable[[], list[Chart]]:
-        ghost, maker = self.document.ghost, _TABS[self.tabs.currentIndex()][1]
+        preview, maker = self.document.preview, _TABS[self.tabs.currentIndex()][1]
+        shown = (preview, walk.fit) if preview else (walk, self.document.ghost)
 
         def make() -> list[Chart]:
-            from gaitviewer.gui.plots import walk_charts
-
-            load_plotter()
-            return getattr(walk_charts, maker)(walk, ghost)
+            import_pyqtgraph()
+            return getattr(import_module("gaitviewer.charts.walk"), maker)(*shown)
 
         return make
 
@@ -63,26 +65,26 @@ class CurvesPanel(WalkPanel):
         self._save.setEnabled(bool(result))
 
     def follow(self, index: int | None) -> None:
-        from gaitviewer.gui.plots.walk_charts import cursor_at, cycle_cursors
+        from gaitviewer.charts.chart import Cursor
+        from gaitviewer.charts.walk import place_cycle_cursors
 
         assert self.walk
         if index is None:
             cursors = [Cursor()] * len(self.grid.views)
         elif self._over_time:
-            cursors = [cursor_at(view.chart, index, float(self.walk.walk.times_s[index])) for view in self.grid.views]
+            cursors = [view.chart.place_cursor(index, float(self.walk.walk.times_s[index])) for view in self.grid.views]
         else:
-            cursors = cycle_cursors(self.walk, index)
-        for view, cursor in zip(self.grid.views, cursors, strict=True):
-            view.set_cursor(cursor)
+            cursors = place_cycle_cursors(self.document.preview or self.walk, index)
+        self.grid.set_cursors(cursors)
 
     @property
     def _over_time(self) -> bool:
-        return self.grid.views[0].chart.x.page is not None
+        return self.grid.views[0].chart.x.page_s is not None
 
     def _seek(self, number: int, x: float, y: float) -> None:
-        from gaitviewer.gui.plots.walk_charts import time_of_cycle
+        from gaitviewer.charts.walk import find_time_in_cycle
 
         assert self.walk
-        time_s = x if self._over_time else time_of_cycle(self.walk, x, self.document.time_s)
+        time_s = x if self._over_time else find_time_in_cycle(self.walk, x, self.document.time_s)
         if time_s is not None:
             self.document.seek_time(time_s)

@@ -1,90 +1,105 @@
-"""Charts that belong together, arranged to suit the room, under one legend."""
+"""Charts that belong together, arranged to suit the room, under one legend and with their time axes linked."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from gaitviewer.gui import theme
-from gaitviewer.gui.plots import inks, saving
-from gaitviewer.gui.plots.chart import Chart, Layer, legend_of
-from gaitviewer.gui.plots.view import ChartView
+from gaitviewer.gui.jobs import Runner
+from gaitviewer.gui.plots import saving
+from gaitviewer.gui.plots.legend import Legend
+from gaitviewer.gui.plots.zoom import TimeZoom
+from gaitviewer.gui.widgets import button
+
+if TYPE_CHECKING:
+    from gaitviewer.charts.chart import Chart, Cursor
+    from gaitviewer.gui.plots.view import ChartView
 
 _GAP_PX = 10
 _TALLEST = 1.45  # height over width; a taller chart exaggerates every slope
 _WIDE, _SQUARE = 1.8, 0.95  # the shapes that curves and heatmaps look best in, as width over height
 
 
-class Legend(QWidget):
-    """It takes a second row where it is given the height, and otherwise leaves out what does not fit."""
-
-    def __init__(self, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
-        super().__init__()
-        self.entries: Sequence[Layer] = ()
-        self._align = align
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.setMinimumHeight(inks.LEGEND_ROW_PX + 4)
-        self.setAccessibleName("Legend")
-
-    def set_entries(self, entries: Sequence[Layer]) -> None:
-        self.entries = entries
-        self.setAccessibleDescription(", ".join(entry.label for entry in entries))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        places = inks.legend_places(self.entries, self.width())
-        places = [place for place in places if place.bottom() <= self.height()]
-        if places:
-            spare = self.width() - max(place.right() for place in places)
-            x = spare if self._align == Qt.AlignmentFlag.AlignRight else 0
-            with QPainter(self) as painter:
-                painter.translate(x, (self.height() - places[-1].bottom()) // 2)
-                for entry, place in zip(self.entries, places, strict=False):
-                    inks.paint_legend_entry(painter, entry, place, theme.colours())
+def import_pyqtgraph() -> None:
+    """Load the drawing code. Call it in the job that makes charts, so that the window never waits for it."""
+    import_module("gaitviewer.gui.plots.view")
 
 
 class ChartGrid(QWidget):
-    """The signals give the chart's number, then the data's x and y."""
+    """The signals give the chart's number, then the data's x and y. Grids with the same `zoom` show the same time."""
 
     pressed = Signal(int, float, float)
     dragged = Signal(int, float, float)
     hovered = Signal(int, float, float)
 
-    def __init__(self, legend: Legend | None = None) -> None:
+    def __init__(self, legend: Legend | None = None, zoom: TimeZoom | None = None) -> None:
         super().__init__()
         self.views: list[ChartView] = []
-        self.name = ""
-        self._legend = legend
+        self.zoom, self._legend, self._writer = zoom or TimeZoom(self), legend, Runner(self)
+        self._pool: list[ChartView] = []  # the views, then those that earlier charts needed
+        self._zoomed: set[ChartView] = set()  # of those without a time axis
         self._rows: int | None = None  # None suits them to the room
+        self._time_s: float | None = None  # of the cursor
+        self.reset_button = button("Reset zoom", self.reset_zoom, icon="magnify-minus-outline")
+        self.reset_button.setParent(self)
+        self.reset_button.setStyleSheet("padding: 1px 6px; font-size: 11px")
+        self.reset_button.setToolTip("Or double-click a plot. Scroll to zoom, and Shift-drag to pan.")
+        self.reset_button.hide()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName("Plots")
+        self.zoom.changed.connect(self._apply_zoom)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 110)
 
     def set_charts(self, name: str, charts: Sequence[Chart], rows: int | None = None) -> None:
-        """`name` is what a screen reader says and the start of a saved file's name."""
-        self.name, self._rows = name, rows
+        """Show these charts. `name` is what a screen reader says and the start of a saved file's name."""
+        self._rows = rows
         self.setAccessibleName(name)
-        for view in self.views[len(charts) :]:
-            view.hide()
-            view.deleteLater()
-        del self.views[len(charts) :]
-        for number, chart in enumerate(charts):
-            if number == len(self.views):
-                self.views.append(self._new_view(number, chart))
-            self.views[number].set_chart(chart)
-        if self._legend:
-            self._legend.set_entries(legend_of(charts))
+        for view, chart in zip(self._pool, charts, strict=False):
+            view.set_chart(chart)
+        for chart in charts[len(self._pool) :]:
+            self._add_view(chart)
+        self.views = self._pool[: len(charts)]
         self._arrange()
+        for view in self._pool:
+            view.setVisible(view in self.views)
+        if self._legend:
+            self._legend.explain(charts)
+        self._zoomed.clear()
+        self._apply_zoom()
+
+    def set_cursors(self, cursors: Sequence[Cursor]) -> None:
+        """Give each chart its cursor, and turn the page if the time has moved out of view."""
+        for view, cursor in zip(self.views, cursors, strict=True):
+            view.set_cursor(cursor)
+            if view.chart.x.page_s and cursor.x is not None and (cursor.x != self._time_s or not self.zoom.is_zoomed):
+                self._time_s = cursor.x
+                self.zoom.follow(cursor.x, view.x_range)
+
+    def reset_zoom(self) -> None:
+        self._zoomed.clear()
+        for view in self.views:
+            view.reset_zoom()
+        if any(view.chart.x.page_s for view in self.views):
+            self.zoom.reset()
+        self._apply_zoom()
+        self.set_cursors([view.live for view in self.views])
 
     def save(self) -> None:
         """Ask for a file, and write all the charts to it as one figure."""
         if self.views:
-            saving.ask_and_save(self, [view.as_shown() for view in self.views], self.name)
+            charts = [view.describe_shown() for view in self.views]
+            saving.ask_and_save(self, self._writer, charts, self.accessibleName())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -100,27 +115,55 @@ class ChartGrid(QWidget):
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        under = next((view for view in self.views if view.geometry().contains(event.pos())), self.views[0]).as_shown()
-        menu.addAction("Save this plot as PNG or SVG…", lambda: saving.ask_and_save(self, [under], under.title))
+        chart = next((v for v in self.views if v.geometry().contains(event.pos())), self.views[0]).describe_shown()
+        save_one = partial(saving.ask_and_save, self, self._writer, [chart], chart.title)
+        menu.addAction("Save this plot as PNG or SVG…", save_one)
         if len(self.views) > 1:
             menu.addAction("Save all these plots as one figure…", self.save)
-        menu.addAction("Copy this plot", lambda: saving.copy(under))
+        menu.addAction("Copy this plot", lambda: saving.copy(self._writer, chart))
         menu.popup(event.globalPos())
 
-    def _new_view(self, number: int, chart: Chart) -> ChartView:
-        view = ChartView(chart, self)
+    def _add_view(self, chart: Chart) -> None:
+        from gaitviewer.gui.plots.view import ChartView
+
+        view, number = ChartView(chart, self), len(self._pool)
         view.pressed.connect(lambda x, y: self.pressed.emit(number, x, y))
-        view.dragged.connect(lambda x, y: self.dragged.emit(number, x, y))
+        view.dragged.connect(lambda x, y: self._drag(number, x, y))
         view.hovered.connect(lambda x, y: self.hovered.emit(number, x, y))
-        view.show()
-        return view
+        view.zoomed.connect(lambda: self._take_zoom(number))
+        view.reset_asked.connect(self.reset_zoom)
+        view.stackUnder(self.reset_button)
+        self._pool.append(view)
+
+    def _drag(self, number: int, x: float, y: float) -> None:
+        self.zoom.is_held = bool(self.views[number].chart.x.page_s)
+        self.dragged.emit(number, x, y)
+        self.zoom.is_held = False
+
+    def _take_zoom(self, number: int) -> None:
+        view = self.views[number]
+        if view.chart.x.page_s:
+            self.zoom.show(view.x_range, is_zoomed=True)
+        else:
+            self._zoomed.add(view)
+            self._apply_zoom()
+
+    def _apply_zoom(self) -> None:
+        over_time = [view for view in self.views if view.chart.x.page_s]
+        for view in over_time:
+            if self.zoom.range_s:
+                view.box.setXRange(*self.zoom.range_s, padding=0)
+            else:
+                view.reset_zoom()
+        self.reset_button.setVisible(bool(self._zoomed or (over_time and self.zoom.is_zoomed)))
 
     def _arrange(self) -> None:
         if not self.views:
             return
         room, count = QRectF(self.rect()).adjusted(_GAP_PX, 3, 0, -2), len(self.views)
         square = [bool(view.chart.heatmap and view.chart.heatmap.square) for view in self.views]
-        columns = count // self._rows if self._rows else _columns(count, room.size(), _SQUARE if all(square) else _WIDE)
+        shape = _SQUARE if all(square) else _WIDE
+        columns = count // self._rows if self._rows else _choose_columns(count, room.size(), shape)
         width, height = room.width() / columns, room.height() / (count // columns)
         height = min(height, _TALLEST * width)
         widths = [width] * count
@@ -134,10 +177,12 @@ class ChartGrid(QWidget):
             row, column = divmod(number, columns)
             place = QRectF(sum(widths[:column]), row * height, widths[number] - _GAP_PX / 2, height - row_gap)
             view.setGeometry(place.translated(room.topLeft()).toRect())
+        self.reset_button.adjustSize()
+        self.reset_button.move(self.width() - self.reset_button.width() - 2 * _GAP_PX, 26)  # under the last title
 
 
-def _columns(count: int, room: QSizeF, shape: float) -> int:
-    """Of the full grids whose rows are high enough for a title and an axis, the one nearest the wanted shape."""
+def _choose_columns(count: int, room: QSizeF, shape: float) -> int:
+    """Return, of the full grids whose rows have room for a title and an axis, the one nearest the wanted shape."""
     least_px = 60 if shape == _SQUARE else 135
     full = [n for n in range(1, count + 1) if count % n == 0 and (n == count or room.height() * n / count >= least_px)]
     across = max(room.width(), 1) / max(room.height(), 1)

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QComboBox, QVBoxLayout
 
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.plots.chart import Cursor, Dot
-from gaitviewer.gui.plots.grid import ChartGrid
+from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
 from gaitviewer.gui.plots.walk_panel import WalkPanel, tab_bar
 from gaitviewer.gui.widgets import icon_button
 
 if TYPE_CHECKING:
-    from gaitviewer.gui.plots.sopf_charts import Traced
+    from gaitviewer.charts.sopf import SopfTrace
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _PLANE, _TIME, _EIGEN = range(3)
@@ -29,9 +28,9 @@ _TABS = {
 class SopfPanel(WalkPanel):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "orbit", "SoPF traces")
-        self._traced: Traced | None = None
+        self._trace: SopfTrace | None = None
         self._frames = slice(0)  # of the trace, as drawn
-        self.tabs, self.grid = tab_bar("SoPF plots", list(_TABS)), ChartGrid()
+        self.tabs, self.grid = tab_bar("SoPF plots", list(_TABS)), ChartGrid(zoom=document.time_zoom)
         self.across, self.up = QComboBox(), QComboBox()
         self._save = icon_button("tray-arrow-down", "Save these plots as PNG or SVG", self.grid.save)
         for number, tip in enumerate(_TABS.values()):
@@ -54,56 +53,57 @@ class SopfPanel(WalkPanel):
         self.grid.dragged.connect(self._seek)
         self.take(None)
 
-    def work(self, walk: WalkAnalysis) -> Callable[[], Traced]:
-        earlier = self._traced
+    def work(self, walk: WalkAnalysis) -> Callable[[], SopfTrace]:
+        earlier = self._trace
 
-        def trace() -> Traced:
-            from gaitviewer.gui.plots.sopf_charts import Traced
+        def compute() -> SopfTrace:
+            from gaitviewer.charts.sopf import SopfTrace
 
-            return replace(earlier, walk=walk) if earlier and earlier.stands_for(walk) else Traced.of(walk)
+            import_pyqtgraph()
+            return replace(earlier, walk=walk) if earlier and earlier.holds_for(walk) else SopfTrace.compute(walk)
 
-        return trace
+        return compute
 
-    def take(self, result: Traced | None) -> None:
-        self._traced = result
+    def take(self, result: SopfTrace | None) -> None:
+        self._trace = result
         if result and not self.across.count():
-            from gaitviewer.gui.plots.sopf_charts import coordinate_name
+            from gaitviewer.charts.sopf import name_coordinate
 
             for number, box in enumerate((self.across, self.up)):
-                box.addItems(list(map(coordinate_name, range(result.trace.shape[1]))))
+                box.addItems(list(map(name_coordinate, range(result.coordinates.shape[1]))))
                 box.setCurrentIndex(number)
         self._draw(0)
 
     def follow(self, index: int | None) -> None:
-        from gaitviewer.gui.plots.walk_charts import cursor_at
+        from gaitviewer.charts.chart import Cursor, Dot
 
-        traced, views, tab = self._traced, self.grid.views, self.tabs.currentIndex()
-        assert traced
-        if index is None or tab == _EIGEN:
-            for view in views if tab != _EIGEN else ():
-                view.set_cursor(Cursor())
+        trace, views, tab = self._trace, self.grid.views, self.tabs.currentIndex()
+        assert trace
+        if tab == _EIGEN:
+            return
+        if index is None:
+            self.grid.set_cursors([Cursor()] * len(views))
         elif tab == _TIME:
-            views[0].set_cursor(cursor_at(views[0].chart, index, float(traced.walk.walk.times_s[index])))
+            self.grid.set_cursors([views[0].chart.place_cursor(index, float(trace.walk.walk.times_s[index]))])
         else:
-            if traced.traced_frames(index) != self._frames:
+            if trace.select_frames(index) != self._frames:
                 self._draw(index)
-            x, y = traced.trace[index, self._chosen].tolist()
-            views[0].set_cursor(Cursor(dots=[Dot(x, y, "text")]))
-            views[1].set_cursor(Cursor(heatmap=traced.distribution(index)))
+            x, y = trace.coordinates[index, self._chosen].tolist()
+            self.grid.set_cursors([Cursor(dots=[Dot(x, y, "text")]), Cursor(heatmap=trace.map_distribution(index))])
 
     @property
     def _chosen(self) -> tuple[int, int]:
         return self.across.currentIndex(), self.up.currentIndex()
 
     def _draw(self, index: int) -> None:
-        traced, tab = self._traced, self.tabs.currentIndex()
-        if traced is None:
+        trace, tab = self._trace, self.tabs.currentIndex()
+        if trace is None:
             charts = []
         elif tab == _PLANE:
-            self._frames = traced.traced_frames(index)
-            charts = [traced.plane_chart(*self._chosen, self._frames), traced.distribution_chart()]
+            self._frames = trace.select_frames(index)
+            charts = [trace.chart_plane(*self._chosen, self._frames), trace.chart_distribution()]
         else:
-            charts = [traced.time_chart(*self._chosen)] if tab == _TIME else traced.eigen_charts()
+            charts = [trace.chart_over_time(self._chosen)] if tab == _TIME else trace.chart_eigen_images()
         self.grid.set_charts(self.tabs.tabText(tab), charts)
         self._save.setEnabled(bool(charts))
         for box in (self.across, self.up):
@@ -114,10 +114,13 @@ class SopfPanel(WalkPanel):
         self.follow_frame()
 
     def _seek(self, number: int, x: float, y: float) -> None:
-        assert self._traced
+        assert self._trace
         if self.tabs.currentIndex() == _TIME:
             self.document.seek_time(x)
         elif self.tabs.currentIndex() == _PLANE and number == 0:
-            self.document.seek(
-                self._traced.nearest_frame(self.grid.views[0].placement, x, y, self._chosen, self._frames)
-            )
+            import numpy as np
+
+            view = self.grid.views[0]
+            (line,), (across, up) = view.chart.lines, view.box.viewPixelSize()
+            nearest = np.nan_to_num(np.hypot((line.x - x) / across, (line.y - y) / up), nan=np.inf).argmin()
+            self.document.seek(self._trace.walk.walk.first_frame + self._frames.start + int(nearest))

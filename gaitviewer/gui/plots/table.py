@@ -10,9 +10,9 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView
 
+from gaitviewer.charts.palette import Colour
 from gaitviewer.gui import theme
-from gaitviewer.gui.plots import inks
-from gaitviewer.gui.plots.chart import Ink
+from gaitviewer.gui.text import measure_width
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -29,7 +29,7 @@ _MOST_FITTED_ROWS = 1000  # more than any screen holds
 class Column(NamedTuple):
     title: str
     numeric: bool = True  # set to the right, and never a user's own text
-    ink: Ink = "muted"  # of the title
+    colour: Colour = "muted"  # of the title
     dimmed: bool = False
     tip: str = ""
 
@@ -74,7 +74,7 @@ class _Rows(QAbstractTableModel):
         place = index.column() + self.labelled
         if role == _ROLE.DisplayRole:
             return self.rows[index.row()][place] or ("–" if self.columns[place].numeric else "")
-        if role == _ROLE.ToolTipRole and inks.width_of(text := self.rows[index.row()][place]) > _WIDEST_COLUMN_PX:
+        if role == _ROLE.ToolTipRole and measure_width(text := self.rows[index.row()][place]) > _WIDEST_COLUMN_PX:
             return f"<p>{html.escape(text)}</p>"
         if role == _ROLE.TextAlignmentRole:
             return _alignment(self.columns[place])
@@ -87,7 +87,7 @@ class _Rows(QAbstractTableModel):
             return self.rows[section][0] if role in (_ROLE.DisplayRole, _ROLE.ToolTipRole) else None
         column = self.columns[section + self.labelled]
         if role == _ROLE.ForegroundRole:
-            return QColor(inks.colour_of(column.ink, theme.colours()))
+            return QColor(theme.colours().resolve(column.colour))
         if role == _ROLE.TextAlignmentRole:
             return _alignment(column)
         return column.title if role == _ROLE.DisplayRole else column.tip or None if role == _ROLE.ToolTipRole else None
@@ -134,7 +134,7 @@ class Table(QTableView):
             max((row[place] for row in rows[:_MEASURED_ROWS]), key=len, default="") for place in range(len(columns))
         ]
         titles = [max(column.title.split("\n"), key=len) for column in columns]
-        self._needed_px = [round(max(map(inks.width_of, texts))) for texts in zip(titles, longest, strict=True)]
+        self._needed_px = [round(max(map(measure_width, texts))) for texts in zip(titles, longest, strict=True)]
         self._share_width()
         self.verticalScrollBar().setValue(scrolled)
 

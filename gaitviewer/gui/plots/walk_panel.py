@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
@@ -27,11 +26,6 @@ def when_slow(runner: Runner, then: Callable[[], object]) -> None:
     timer = QTimer(runner, singleShot=True, interval=_PATIENCE_MS)
     timer.timeout.connect(then)
     runner.busy_changed.connect(lambda busy: timer.start() if busy else timer.stop())
-
-
-def load_plotter() -> None:
-    """Call it in the job that makes charts, so that the window's thread never waits for the import."""
-    import_module("gaitviewer.gui.plots.plotter")
 
 
 _AFTER_THE_PICTURE_S = 0.03  # a new walk's picture and its panels are too much to paint in one turn

@@ -58,8 +58,8 @@ class Timeline(QWidget):
         theme.on_change(self._redraw)
 
     @property
-    def scale(self) -> lanes.Scale:
-        return lanes.Scale(self._first, max(self.document.frame_count, 1) / self._zoom, self.width())
+    def scale(self) -> lanes.TimeScale:
+        return lanes.TimeScale(self._first, max(self.document.frame_count, 1) / self._zoom, self.width())
 
     def zoom_by(self, factor: float, about_x: float | None = None) -> None:
         before = self.scale

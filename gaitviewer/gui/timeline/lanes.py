@@ -13,7 +13,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter
 from gaitviewer.gui import theme
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.picture.body import round_pen
-from gaitviewer.gui.picture.grips import diamond
+from gaitviewer.gui.picture.handles import diamond
 from gaitviewer.gui.playback import stretches
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _CLOSEST_EVENTS_PX = 1.5  # for a frame; on a tighter scale the marks of events 
 
 
 @dataclass(frozen=True)
-class Scale:
+class TimeScale:
     """Frames are evenly spaced, each in the middle of its own slot."""
 
     first: float  # the moment at the left end
@@ -52,7 +52,7 @@ class Scale:
         return QRectF(self.x(first_frame - 0.5), top, max((last_frame - first_frame + 1) * self.frame_px, 1.5), height)
 
 
-def walk_boxes(walks: Sequence[WalkAnalysis], scale: Scale) -> list[QRectF]:
+def walk_boxes(walks: Sequence[WalkAnalysis], scale: TimeScale) -> list[QRectF]:
     """People who are in view together share the lane's height."""
     ends: list[int] = []
     rows = []
@@ -67,7 +67,7 @@ def walk_boxes(walks: Sequence[WalkAnalysis], scale: Scale) -> list[QRectF]:
     ]
 
 
-def paint_lanes(painter: QPainter, document: Document, scale: Scale) -> None:
+def paint_lanes(painter: QPainter, document: Document, scale: TimeScale) -> None:
     """All that stays still while the video plays."""
     colours, length = theme.colours(), scale.width - LEFT - RIGHT
     font = painter.font()
@@ -100,7 +100,7 @@ def _fill(painter: QPainter, box: QRectF, brush: QColor | QBrush, radius: float 
     painter.drawRoundedRect(box, radius, radius)
 
 
-def _paint_ruler(painter: QPainter, times_s: Floats, scale: Scale) -> None:
+def _paint_ruler(painter: QPainter, times_s: Floats, scale: TimeScale) -> None:
     import numpy as np
 
     frames = np.arange(len(times_s))
@@ -117,7 +117,9 @@ def _paint_ruler(painter: QPainter, times_s: Floats, scale: Scale) -> None:
             painter.drawText(QPointF(x + 4, 13), text)
 
 
-def _paint_walk(painter: QPainter, walk: WalkAnalysis, number: int, box: QRectF, scale: Scale, current: bool) -> None:
+def _paint_walk(
+    painter: QPainter, walk: WalkAnalysis, number: int, box: QRectF, scale: TimeScale, current: bool
+) -> None:
     colours, start = theme.colours(), walk.fit.first_frame
     _fill(painter, box.adjusted(0.5, 0, -0.5, 0), QColor(colours.selected if current else colours.hover), 4)
     for first, last in stretches(walk.fit.doubtful):
@@ -145,7 +147,7 @@ def _paint_walk(painter: QPainter, walk: WalkAnalysis, number: int, box: QRectF,
             painter.drawPolygon(diamond(QPointF(scale.x(pin.frame), box.center().y()), 6))
 
 
-def _paint_stances(painter: QPainter, walk: WalkAnalysis, scale: Scale, opacity: float) -> None:
+def _paint_stances(painter: QPainter, walk: WalkAnalysis, scale: TimeScale, opacity: float) -> None:
     colours = theme.colours()
     for side, first, last in walk.measures.contacts:
         if scale.x(last) > LEFT and scale.x(first) < scale.width:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from gaitviewer.gui.compare.pair import in_step
+from gaitviewer.charts.comparison import match_phase
 from gaitviewer.gui.compare.window import CompareWindow
 from gaitviewer.synthetic import sample
 
@@ -16,11 +16,11 @@ def compared(desk):
 
 def test_a_shorter_walk_repeats_its_whole_cycles():
     other = np.linspace(0.25, 1.75, 31)  # 20 frames a cycle
-    assert in_step(np.array([0.0, 0.5, 1.5, 2.0, 7.5]), other) == pytest.approx([15, 5, 25, 15, 5])
+    assert match_phase(np.array([0.0, 0.5, 1.5, 2.0, 7.5]), other) == pytest.approx([15, 5, 25, 15, 5])
 
 
 def test_a_phase_that_was_never_filmed_has_no_frame():
-    assert in_step(np.array([3.25, 3.75]), np.linspace(0, 0.5, 11)) == pytest.approx([5, np.nan], nan_ok=True)
+    assert match_phase(np.array([3.25, 3.75]), np.linspace(0, 0.5, 11)) == pytest.approx([5, np.nan], nan_ok=True)
 
 
 def test_one_uncorrected_walk_leaves_nothing_to_compare(desk):

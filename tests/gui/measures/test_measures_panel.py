@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from gaitviewer import editing
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.gui.measures.height import height_m_in
+from gaitviewer.gui.measures.height import parse_height_m
 from gaitviewer.gui.measures.panel import MeasuresPanel
 from tests.gui.desk import copied
 
@@ -27,13 +27,13 @@ def type_height(desk, panel, text):
 
 @pytest.mark.parametrize("text", ["1.75", "1,75", " 1.75 m", "175", "175cm", "175 CM"])
 def test_a_height_is_read_as_people_write_it(text):
-    assert height_m_in(text) == 1.75
+    assert parse_height_m(text) == 1.75
 
 
 @pytest.mark.parametrize("text", ["tall", "5'9", "17", "175 m", "1.75 cm", "-1.7", "nan", "0"])
 def test_what_is_no_height_is_refused(text):
     with pytest.raises(GaitviewerError, match="not a height"):
-        height_m_in(text)
+        parse_height_m(text)
 
 
 def test_nothing_is_in_metres_until_a_height_is_typed_and_undo_takes_it_back(desk, measures):

@@ -4,11 +4,14 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
+from gaitviewer.charts.chart import GHOST
+from gaitviewer.charts.walk import chart_flexions
 from gaitviewer.gui import theme
 from gaitviewer.gui.plots.curves import CurvesPanel
-from gaitviewer.gui.plots.walk_charts import flexion_charts
+from gaitviewer.gui.plots.sopf import SopfPanel
 from tests.gui.desk import button_named
 
 
@@ -32,7 +35,7 @@ def test_the_knee_is_painted_in_its_legs_colour_where_the_axes_say(desk, curves)
     picture = knee.grab().toImage()
     for side in ("left", "right"):
         peak = 20 + walk.fit.knee_deg(side)[20:].argmax()
-        x, y = knee.placement.across(walk.walk.times_s[peak]), knee.placement.down(walk.fit.knee_deg(side)[peak])
+        x, y = knee.map_to_pixels(walk.walk.times_s[peak], walk.fit.knee_deg(side)[peak]).toTuple()
         around = [picture.pixelColor(int(x) + i, int(y) + j).getRgb() for i in (-1, 0, 1) for j in (-1, 0, 1, 2)]
         assert np.abs(np.subtract(around, QColor(theme.colours().of_side(side)).getRgb())).max(axis=1).min() < 40
 
@@ -65,9 +68,9 @@ def test_a_pin_shows_its_reach_and_the_curve_before_it(desk, curves):
     before = desk.open()
     desk.pin_knee(50)
     knee, index = curves.grid.views[1], 50 - before.walk.first_frame
-    ghost = next(line for line in knee.chart.lines if line.stroke == "ghost" and line.ink == "left")
+    ghost = next(line for line in knee.chart.lines if line.style == GHOST and line.colour == "left")
     (now,) = layers(knee, "Left")
-    ((start_s, end_s),) = layers(knee, "Refitted")[0].ranges
+    ((start_s, end_s),) = layers(knee, "Refitted")[0].x
     assert ghost.y[index] == before.fit.knee_deg("left")[index]
     assert abs(now.y[index] - ghost.y[index]) > 5
     assert start_s < 50 / 30 < end_s
@@ -84,7 +87,7 @@ def test_doubtful_and_excluded_frames_are_shaded(desk):
     walk = desk.open()
     frames = walk.walk.first_frame + np.arange(len(walk.fit))
     fit = replace(walk.fit, confidence=np.where((frames >= 40) & (frames < 60), 0.1, 1), excluded=frames >= 55)
-    shaded = {layer.label: np.ravel(layer[0]) for layer in flexion_charts(replace(walk, fit=fit), None)[0].layers}
+    shaded = {layer.label: np.ravel(layer.x) for layer in chart_flexions(replace(walk, fit=fit), None)[0].layers}
     assert shaded["Doubtful"] == pytest.approx([39.5 / 30, 54.5 / 30], abs=1e-3)
     assert shaded["Excluded"] == pytest.approx([54.5 / 30, frames[-1] / 30], abs=1e-3)
 
@@ -97,6 +100,36 @@ def test_cycle_curves_lie_on_the_adult_band_and_a_click_goes_to_that_point_of_a_
     assert 68 <= band.x[band.high.argmax()] <= 78
     desk.click_data(knee, 73, 30)
     assert walk.fit.knee_deg(walk.fit.near_side)[desk.document.frame - walk.walk.first_frame] > 45
+
+
+def test_zoom_is_shared_by_every_time_axis_and_the_button_undoes_it(desk, curves):
+    sopf = desk.show(SopfPanel, 530, 200)
+    times_s = desk.open().walk.times_s
+    desk.click_tab(sopf.tabs, "Over time")
+    assert not curves.grid.reset_button.isVisible()
+    desk.scroll(curves.grid.views[0], 2.0, 10, notches=4)
+    start, end = zoomed = curves.grid.views[0].x_range
+    assert start < 2 < end and end - start < 0.5 * np.ptp(times_s)
+    desk.click_tab(curves.tabs, "Signals")
+    views = [*curves.grid.views, *sopf.grid.views]
+    assert np.array([view.x_range for view in views]) == pytest.approx(np.array([zoomed] * 5))
+    desk.click_data(views[0], 2.0, 0)
+    assert desk.document.frame == 60
+    desk.click(curves.grid.reset_button)
+    assert np.array([view.x_range for view in views]) == pytest.approx(np.array([times_s[[0, -1]]] * 5))
+    assert not curves.grid.reset_button.isVisible() and not sopf.grid.reset_button.isVisible()
+
+
+def test_a_plain_drag_seeks_and_one_with_shift_pans(desk, curves):
+    desk.open()
+    hip, knee = curves.grid.views
+    desk.scroll(hip, 2.0, 10, notches=4)
+    before = knee.x_range
+    desk.drag_data(hip, (2.0, 10), (before[1] + 1, 10))
+    assert desk.document.time_s == pytest.approx(before[1], abs=0.02) and knee.x_range == before
+    frame = desk.document.frame
+    desk.drag_data(hip, (1.8, 10), (2.1, 10), Qt.KeyboardModifier.ShiftModifier)
+    assert np.subtract(before, knee.x_range) == pytest.approx([0.3, 0.3], abs=0.02) and desk.document.frame == frame
 
 
 def test_a_hidden_panel_rests_and_catches_up_when_shown(desk, curves):
@@ -122,4 +155,4 @@ def test_plots_are_saved_as_png_on_white_and_as_svg_with_their_text(desk, curves
     with Image.open(desk.folder / "knees.png") as picture:
         assert picture.width > 2000 and picture.convert("RGB").getpixel((2, 2)) == (255, 255, 255)
     texts = {text.strip() for text in ElementTree.parse(desk.folder / "knees.svg").getroot().itertext()}
-    assert {"Knee flexion", "Left", "Right", "Time", "40°"} <= texts
+    assert {"Knee flexion", "Left", "Right", "Time (s)", "Flexion (°)", "40"} <= texts

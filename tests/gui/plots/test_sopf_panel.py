@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from gaitviewer import editing
+from gaitviewer.charts.sopf import SopfTrace
 from gaitviewer.gui.plots.sopf import SopfPanel
-from gaitviewer.gui.plots.sopf_charts import Traced
 from tests.analyses import with_walk
 
 
@@ -46,9 +46,9 @@ def test_a_frame_of_half_a_person_does_not_take_over_the_space(desk):
     whole = desk.open()
     masks, seen = whole.walk.masks.copy(), whole.walk.seen.copy()
     masks[30, 40:], seen[30] = 0, False
-    traced = Traced.of(with_walk(whole, masks=masks, seen=seen))
-    assert np.isnan(traced.trace[30]).all()
-    assert traced.space.eigenvalues == pytest.approx(Traced.of(whole).space.eigenvalues, rel=0.1)
+    trace = SopfTrace.compute(with_walk(whole, masks=masks, seen=seen))
+    assert np.isnan(trace.coordinates[30]).all()
+    assert trace.space.eigenvalues == pytest.approx(SopfTrace.compute(whole).space.eigenvalues, rel=0.1)
 
 
 def test_each_eigenvalue_is_the_variance_of_its_coordinate(desk, sopf):
@@ -66,6 +66,6 @@ def test_the_trace_follows_a_body_that_is_shaped_anew(desk, sopf):
     short = replace(figure, joints=(figure.joints + figure.point("hip")) / 2)
     desk.document.edit_walk("Shape the body", editing.set_stance, frame, short)
     desk.settle()
-    old, new = (Traced.of(walk).trace[:, 0] for walk in (before, desk.document.walk))
+    old, new = (SopfTrace.compute(walk).coordinates[:, 0] for walk in (before, desk.document.walk))
     assert not np.array_equal(old, new, equal_nan=True)
     assert np.array_equal(sopf.grid.views[0].chart.lines[0].x, new, equal_nan=True)

@@ -92,12 +92,12 @@ class User:
             QTest.mouseRelease(widget, LEFT, modifier, end)
             self.settle()
 
-    def grip(self, key):
-        return next(grip for grip in self.view.grips() if grip.key == key)
+    def handle(self, key):
+        return next(handle for handle in self.view.handles() if handle.key == key)
 
-    def drag_grip(self, key, dx, dy, release=True):
-        """By this much on screen. It gives the place in the picture that the grip was taken to."""
-        start = self.view.place_of(self.grip(key))
+    def drag_handle(self, key, dx, dy, release=True):
+        """By this much on screen. It gives the place in the picture that the handle was taken to."""
+        start = self.view.place_of(self.handle(key))
         self.drag(self.view, start, start.toPoint() + QPoint(dx, dy), release=release)
         return self.view.viewport.to_picture(start + QPointF(dx, dy)).toTuple()
 

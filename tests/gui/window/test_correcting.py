@@ -23,7 +23,7 @@ def test_a_drag_is_a_preview_and_its_release_one_step_with_a_local_effect(at_wor
     user = at_work
     user.go_to(45)
     before = user.fit
-    user.drag_grip("left_ankle", 10, -18, release=False)
+    user.drag_handle("left_ankle", 10, -18, release=False)
     assert shank_px(user.view.tool.figure()) == pytest.approx(shank_px(before.figure(45)))
     assert user.steps == []
     user.press("Esc")
@@ -31,9 +31,9 @@ def test_a_drag_is_a_preview_and_its_release_one_step_with_a_local_effect(at_wor
     assert user.steps == []
     np.testing.assert_array_equal(user.view.tool.figure().joints, before.figure(45).joints)
 
-    user.drag_grip("left_ankle", 10, -18)
+    user.drag_handle("left_ankle", 10, -18)
     assert user.steps == ["Pin the left ankle"]
-    assert user.grip("left_ankle").kind == "pinned"
+    assert user.handle("left_ankle").kind == "pinned"
     assert user.document.ghost is before
     np.testing.assert_array_equal(user.fit.joints[:10], before.joints[:10])
 
@@ -46,7 +46,7 @@ def test_a_drag_is_a_preview_and_its_release_one_step_with_a_local_effect(at_wor
 
 def test_arrow_keys_nudge_a_selected_joint_and_otherwise_step(at_work):
     user = at_work
-    frame, (x, y) = user.document.frame, user.grip("left_knee").point
+    frame, (x, y) = user.document.frame, user.handle("left_knee").point
     user.press("J", "J", "J", "Right", "Right", "Up")
     assert user.document.frame == frame
     assert user.document.corrections.pins[0].joints["left_knee"] == pytest.approx((x + 2, y - 1), abs=0.5)
@@ -56,11 +56,11 @@ def test_arrow_keys_nudge_a_selected_joint_and_otherwise_step(at_work):
 
 def test_a_joint_out_of_sight_is_fetched_from_the_edge(at_work):
     user = at_work
-    user.view.zoom_by(6, user.on_screen(user.grip("neck").point))
+    user.view.zoom_by(6, user.on_screen(user.handle("neck").point))
     user.settle()
-    ankle = user.grip("left_ankle")
+    ankle = user.handle("left_ankle")
     assert user.on_screen(ankle.point).y() > user.view.height() > user.view.place_of(ankle).y()
-    target = user.drag_grip("left_ankle", 0, -40)
+    target = user.drag_handle("left_ankle", 0, -40)
     assert user.document.corrections.pins[0].joints["left_ankle"] == pytest.approx(target, abs=0.5)
 
 
@@ -69,12 +69,12 @@ def test_correct_the_fit_reshapes_the_whole_walk_and_snap_pulls_the_body_back(at
     automatic = user.fit
     user.press("Home", "C")
     assert user.document.frame == automatic.stance_frame
-    user.drag_grip("whole_body", 14, 0)
+    user.drag_handle("whole_body", 14, 0)
     hip = automatic.figure(user.document.frame).point("hip")
     moved = math.dist(user.view.tool.figure().point("hip"), hip)
     user.click("Snap")
     assert math.dist(user.view.tool.figure().point("hip"), hip) < moved / 2
-    user.drag_grip("neck", 0, 25)
+    user.drag_handle("neck", 0, 25)
     assert user.steps == ["Move the body", "Snap the body", "Place the neck"]
     assert (user.fit.joints[:, 1, 1] - automatic.joints[:, 1, 1]).mean() > 4
     user.click("Done")
@@ -86,7 +86,7 @@ def test_swapping_excluding_and_cutting(at_work):
     user = at_work
     before = user.fit
     user.press("Ctrl+T")
-    assert user.grip("left_ankle").point == pytest.approx(
+    assert user.handle("left_ankle").point == pytest.approx(
         before.figure(user.document.frame).point("right_ankle"), abs=0.5
     )
 
@@ -127,7 +127,7 @@ def test_a_height_or_a_drawn_line_gives_metres(at_work):
     user.will_type("1,8")
     user.choose("Set the person's height…")
     assert user.document.walk.measures.scale == (1.8, "height")
-    x, stature_px = user.grip("hip").point[0], user.fit.stature_px.mean()
+    x, stature_px = user.handle("hip").point[0], user.fit.stature_px.mean()
     user.choose("Draw a known length")
     user.will_type("0.8")
     user.drag(user.view, user.on_screen((x, 40)), user.on_screen((x, 40 + stature_px / 2)))

@@ -2,7 +2,9 @@ import math
 import shutil
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 
 from gaitviewer.gui import demo
 from gaitviewer.pipeline.stages import analyze
@@ -16,13 +18,27 @@ def plotted(user):
     return np.concatenate([line.y for chart in charts for line in chart.layers if getattr(line, "readout", "")])
 
 
+def test_the_curves_follow_a_dragged_joint_and_show_what_its_release_gives(at_work):
+    user = at_work
+    automatic = plotted(user)
+    user.drag_handle("left_knee", 14, -6, release=False)
+    user.settle()
+    previewed = plotted(user)
+    assert np.abs(previewed - automatic).max() > 5 and user.steps == []
+    user.press("Esc")
+    QTest.mouseRelease(user.view, Qt.MouseButton.LeftButton)
+    np.testing.assert_array_equal(plotted(user), automatic)
+    user.drag_handle("left_knee", 14, -6)
+    np.testing.assert_allclose(plotted(user), previewed)
+
+
 def test_open_correct_undo_reopen_enrol_and_identify(user, video, filmed, tmp_path):
     user.will_type(video)
     user.click("Open a video…")
     user.focus()
     frame, automatic = user.document.frame, plotted(user)
 
-    target = user.drag_grip("left_knee", 14, -6)
+    target = user.drag_handle("left_knee", 14, -6)
     corrected = plotted(user)
     assert math.dist(user.fit.figure(frame).point("left_knee"), target) < 1
     assert np.abs(corrected - automatic).max() > 5

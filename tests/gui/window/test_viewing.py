@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from gaitviewer.charts.palette import DARK
 from gaitviewer.gui import theme
 from gaitviewer.gui.playback import stretches
 from gaitviewer.video.opening import open_clip
@@ -127,6 +128,6 @@ def test_the_layout_is_remembered_and_reset_and_fits_a_small_screen(at_work, vid
 
 
 def test_the_theme_reaches_what_is_painted_by_hand(at_work):
-    for title, colours in (("Light", theme.LIGHT), ("Dark", theme.DARK)):
+    for title, colours in (("Light", theme.LIGHT), ("Dark", DARK)):
         at_work.choose(title)
         assert at_work.timeline.grab().toImage().pixelColor(1, 1).name() == colours.panel
