@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.known_joints import LEG_JOINTS, Errors, Known, clips_in
 from gaitviewer import editing
-from gaitviewer.cli.terminal import show_table
+from gaitviewer.cli.terminal import print_table
 from gaitviewer.corrections.entries import NO_CORRECTIONS
 from gaitviewer.pipeline.batch import for_each
 from gaitviewer.pipeline.stages import analyze, revise
@@ -111,7 +111,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for _, result, error in for_each(clips, partial(trials, given.seed, given.keep or Path(scratch))):
             results |= result or sys.exit(error)
-    show_table(
+    print_table(
         ("Clip", "frames left out", "wrong frames", "excess error (°), then after each correction"),
         (
             (name, str(missed), str(np.sum(errors > WRONG_PERCENT)), " ".join(f"{value:.1f}" for value in excess_deg))

@@ -10,7 +10,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from gaitviewer.cli.terminal import progress_bar, show_table, tell
+from gaitviewer.cli.terminal import print_message, print_table, show_progress
 from gaitviewer.recognition.evaluation.experiment import evaluate
 from gaitviewer.recognition.evaluation.manifest import read_manifest
 from gaitviewer.recognition.methods import METHODS
@@ -46,10 +46,10 @@ def runs(folder):
 
 
 def results_of(manifest, settings, methods):
-    with progress_bar() as progress:
+    with show_progress() as progress:
         evaluation = evaluate(manifest, methods, settings, progress=progress)
     for error in evaluation.errors:
-        tell(f"{manifest.name}: {error}")
+        print_message(f"{manifest.name}: {error}")
     return evaluation.methods
 
 
@@ -84,7 +84,7 @@ def stranger_rows(name, results, others):
 
 def main(folder):
     if not network_installed():
-        tell("The bars assume the person network, which is not installed.")
+        print_message("The bars assume the person network, which is not installed.")
     # The halves are those of a whole data set, whichever of its people a protocol takes.
     data_sets = {}
     for manifest in folder.glob("*.csv"):
@@ -100,8 +100,8 @@ def main(folder):
         else:
             closed += rank1_rows(name, results, results_of(manifest, replace(settings, preset="paper"), PAPERS), others)
     papers = (f"{method}, paper" for method in PAPERS)
-    show_table(("Rank-1 %", "Condition", "Probes", *METHODS, *papers, "Named rightly", "Held out"), closed, names=2)
-    show_table(("Strangers", "Method", "Members named rightly %", "Strangers named %"), opened, names=2)
+    print_table(("Rank-1 %", "Condition", "Probes", *METHODS, *papers, "Named rightly", "Held out"), closed, names=2)
+    print_table(("Strangers", "Method", "Members named rightly %", "Strangers named %"), opened, names=2)
     return any("MISSED" in cell for row in closed + opened for cell in row)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.cli.terminal import show_table
+from gaitviewer.cli.terminal import print_table
 from gaitviewer.corrections.entries import SIDES
 
 LEG_JOINTS = [[f"{side}_{joint}" for joint in ("knee", "ankle")] for side in SIDES]
@@ -82,5 +82,5 @@ def show_means(columns, rows):
         groups[name.split("_")[0]].append(values)
     means = {kind: np.mean(values, axis=0) for kind, values in groups.items()}
     lines = rows | {f"mean of {kind}": values for kind, values in means.items() if len(groups[kind]) > 1}
-    show_table(("Clip", *columns), ((name, *(f"{value:.1f}" for value in values)) for name, values in lines.items()))
+    print_table(("Clip", *columns), ((name, *(f"{value:.1f}" for value in values)) for name, values in lines.items()))
     return {kind: dict(zip(columns, values, strict=True)) for kind, values in means.items()}

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitviewer.cli.terminal import show_table
+from gaitviewer.cli.terminal import print_table
 from gaitviewer.pipeline.batch import run_jobs
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.settings import Settings
@@ -112,7 +112,7 @@ def main():
         if clip in clips:
             groups[clip.stem.split("_")[0]].append(rows[-1][1])
     means = [(f"mean of {name}", np.mean(values, axis=0)) for name, values in groups.items()]
-    show_table(("Clip", *BARS), ((name, *(f"{value:.1f}" for value in values)) for name, values in rows + means))
+    print_table(("Clip", *BARS), ((name, *(f"{value:.1f}" for value in values)) for name, values in rows + means))
     missed = [
         f"{name}: {figure}"
         for name, values in means

@@ -15,7 +15,7 @@ from gaitviewer.pipeline.stages import analyze, analyze_range, revise
 from gaitviewer.settings import Settings
 from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.motion import Walker
-from gaitviewer.synthetic.sample_clips import scenes
+from gaitviewer.synthetic.sample_clips import list_scenes
 from gaitviewer.synthetic.scene import RenderedClip, Scene
 
 
@@ -166,7 +166,7 @@ def test_a_correction_goes_to_the_person_it_was_made_on(filmed):
 
 
 def test_one_double_stance_by_hand_mends_the_damaged_sample():
-    truth = RenderedClip(scenes()[sample.DAMAGED][1]).truth
+    truth = RenderedClip(list_scenes()[sample.DAMAGED][1]).truth
     known, damaged = Known.generated(truth), analyze(sample.DAMAGED, corrections=Corrections())
     frame = damaged.walks[0].fit.stance_frame
     figure = damaged.walks[0].fit.figure(frame)

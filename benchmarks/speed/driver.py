@@ -47,7 +47,7 @@ class Driver(QObject):
 
         def is_quiet() -> bool:
             nonlocal busy_s
-            busy_s = busy_s if jobs.idle() else time.monotonic()
+            busy_s = busy_s if jobs.is_idle() else time.monotonic()
             return time.monotonic() - busy_s > _QUIET_S
 
         self.wait(is_quiet)

@@ -20,7 +20,7 @@ _LAUNCH = """
 import os
 from gaitviewer.gui import app
 def finish():
-    app.application().processEvents()
+    app.get_application().processEvents()
     os._exit(0)
 app.finish = finish
 from gaitviewer.cli import main

@@ -12,21 +12,21 @@ from gaitviewer.cli.analysis import analyze
 from gaitviewer.cli.evaluation import evaluate
 from gaitviewer.cli.model import model
 from gaitviewer.cli.recognition import enroll, identify
-from gaitviewer.cli.terminal import FAILED, show, tell
+from gaitviewer.cli.terminal import FAILED, print_message, print_result
 from gaitviewer.cli.window import demo, open_window
 from gaitviewer.errors import GaitviewerError
 
 _HELP = ("-h", "--help")
 
 
-class _OpeningByDefault(TyperGroup):
+class _DefaultOpenGroup(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         is_named = args and args[0] in (*self.commands, *_HELP, "--version")
         return super().parse_args(ctx, args if is_named else ["open", *args])
 
 
 app = typer.Typer(
-    cls=_OpeningByDefault,
+    cls=_DefaultOpenGroup,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -40,7 +40,7 @@ for _command in (demo, analyze, enroll, identify, evaluate, model):
 
 def _show_version(asked: bool) -> None:
     if asked:
-        show(f"gaitviewer {__version__}")
+        print_result(f"gaitviewer {__version__}")
         raise typer.Exit
 
 
@@ -55,12 +55,12 @@ def _about(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Exits with 0 on success, 1 when an input failed, 2 on a wrong call and 130 when interrupted."""
+    """Run a command. Exit with 0 on success, 1 when an input failed, 2 on a wrong call and 130 when interrupted."""
     try:
         app(arguments, prog_name="gaitviewer")
     except GaitviewerError as error:
-        tell(str(error))
+        print_message(str(error))
         sys.exit(FAILED)
     except OSError as error:
-        tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        print_message(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         sys.exit(FAILED)

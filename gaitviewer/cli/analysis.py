@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Option
 
-from gaitviewer.cli.options import EmptyScene, Fps, Inputs, NoCache, PresetName, Silhouettes, chosen, require_writable
-from gaitviewer.cli.terminal import checking_the_call, finish, progress_bar, show, tell
+from gaitviewer.cli.options import (
+    EmptyScene,
+    Fps,
+    Inputs,
+    NoCache,
+    PresetName,
+    Silhouettes,
+    parse_names,
+    require_writable,
+)
+from gaitviewer.cli.terminal import check_usage, exit_on_failures, print_message, print_result, show_progress
 from gaitviewer.common.progress import Progress, scale_progress
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export.file_names import choose_names
-from gaitviewer.export.formats import FORMATS, export_results, patterns
+from gaitviewer.export.formats import FORMATS, export_results, get_patterns
 from gaitviewer.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,10 +30,10 @@ if TYPE_CHECKING:
 _ALWAYS = ("json", "csv")  # the JSON first, since it says whose the name is if the run is cut short
 _SUMMARY = "summary"
 _EXTRAS = (*(name for name in FORMATS if name not in _ALWAYS), _SUMMARY)
-_ANALYSING = 0.8  # of one clip's time
+_ANALYSIS_SHARE = 0.8  # of one clip's time
 
 
-class _Done(NamedTuple):
+class _ClipOutput(NamedTuple):
     """All that a worker sends back, so that a large batch stays small in memory."""
 
     lines: list[str]
@@ -52,57 +61,59 @@ def analyze(
 
     Corrections made in the window are used. Run it again after an interruption: what is done comes from the cache.
     """
-    asked = chosen(exports, _EXTRAS)
+    asked = parse_names(exports, _EXTRAS)
     formats = [*_ALWAYS, *(name for name in asked if name != _SUMMARY)]
-    with checking_the_call():
+    with check_usage():
         settings = Settings(preset, silhouettes, fps, height, empty_scene, use_cache=not no_cache)
-        wanted = patterns(formats)
+        wanted = get_patterns(formats)
     from gaitviewer.pipeline.batch import run_jobs
 
     require_writable(out)
     paths = list(dict.fromkeys(map(Path, inputs)))
     table = None
     if _SUMMARY in asked:  # it loads the pipeline, which the workers would otherwise not have to wait for
-        from gaitviewer.export.summary import summary_path, write_summary_rows
+        from gaitviewer.export.summary import choose_summary_path, write_summary_rows
 
-        table = summary_path(out)
+        table = choose_summary_path(out)
     names = choose_names(paths, out, wanted, reserved=[table.name] if table else [])
-    jobs = {path: partial(_work, settings, formats, out, names[path]) for path in paths}
+    jobs = {path: partial(_analyze_and_export, settings, formats, out, names[path]) for path in paths}
     rows: list[Row] = []
     failures = 0
-    with progress_bar() as progress:
+    with show_progress() as progress:
         for path, done, error in run_jobs(jobs, progress):
             failed: Row = {"name": names[path], "path": str(path), "error": error}
-            lines, notes, summary, error = done or _Done([], (), [failed], error)
+            lines, notes, summary, error = done or _ClipOutput([], (), [failed], error)
             for line in lines:
-                show(line)
+                print_result(line)
             for note in notes:
-                tell(f"{path}: {note}")
+                print_message(f"{path}: {note}")
             if error:
-                tell(error)
+                print_message(error)
                 failures += 1
             rows += summary if table else []
     if table:
         write_summary_rows(rows, table)
-        show(f"All walks -> {table}")
-    finish(failures, len(paths))
+        print_result(f"All walks -> {table}")
+    exit_on_failures(failures, len(paths))
 
 
-def _work(settings: Settings, formats: list[str], folder: Path, name: str, path: Path, progress: Progress) -> _Done:
+def _analyze_and_export(
+    settings: Settings, formats: list[str], folder: Path, name: str, path: Path, progress: Progress
+) -> _ClipOutput:
     from gaitviewer.export.summary import summarize_walks
     from gaitviewer.pipeline.stages import analyze
 
-    analysis = analyze(path, settings, progress=scale_progress(progress, 0, _ANALYSING)).require_walks()
-    lines = [f"  walk {number}: {_described(walk)}" for number, walk in enumerate(analysis.walks, 1)]
+    analysis = analyze(path, settings, progress=scale_progress(progress, 0, _ANALYSIS_SHARE)).require_walks()
+    lines = [f"  walk {number}: {_describe_walk(walk)}" for number, walk in enumerate(analysis.walks, 1)]
     try:
-        export_results(analysis, formats, folder, name, scale_progress(progress, _ANALYSING, 1))
+        export_results(analysis, formats, folder, name, scale_progress(progress, _ANALYSIS_SHARE, 1))
         heading, failure = f"{path} -> {folder / name}.*", None
     except GaitviewerError as error:
         heading, failure = str(path), str(error)
-    return _Done([heading, *lines], analysis.notes, summarize_walks(analysis, name), failure)
+    return _ClipOutput([heading, *lines], analysis.notes, summarize_walks(analysis, name), failure)
 
 
-def _described(analysed: "WalkAnalysis") -> str:
+def _describe_walk(analysed: "WalkAnalysis") -> str:
     walk, measures = analysed.walk, analysed.measures
     pace = [
         f"{quantity.text(mean)} {quantity.unit}"

@@ -5,9 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from gaitviewer.cli.options import AsJson, Fps, NoCache, PresetName, Silhouettes, chosen, require_writable
+from gaitviewer.cli.options import AsJson, Fps, NoCache, PresetName, Silhouettes, parse_names, require_writable
 from gaitviewer.cli.recognition import METHOD_HELP
-from gaitviewer.cli.terminal import FAILED, checking_the_call, progress_bar, show, show_json, show_table, tell
+from gaitviewer.cli.terminal import (
+    FAILED,
+    check_usage,
+    print_json,
+    print_message,
+    print_result,
+    print_table,
+    show_progress,
+)
 from gaitviewer.settings import Settings
 
 if TYPE_CHECKING:
@@ -39,8 +47,8 @@ def evaluate(
     from gaitviewer.recognition.evaluation.studies import STUDIES, get_study
     from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, get_matcher
 
-    methods, studies = chosen(method, METHODS) or [DEFAULT_METHOD], chosen(study, STUDIES)
-    with checking_the_call():
+    methods, studies = parse_names(method, METHODS) or [DEFAULT_METHOD], parse_names(study, STUDIES)
+    with check_usage():
         settings = Settings(preset, silhouettes, fps, use_cache=not no_cache)
         for name in methods:
             get_matcher(name)
@@ -48,19 +56,19 @@ def evaluate(
             get_study(name)
     if out:
         require_writable(out)
-    with progress_bar() as progress:
+    with show_progress() as progress:
         results = experiment.evaluate(manifest, methods, settings, studies, progress)
     for message in (*results.notes, *results.errors):
-        tell(message)
+        print_message(message)
     if as_json:
-        show_json(results.to_json())
+        print_json(results.to_json())
     else:
         _show_rates(results)
         _show_studies(results)
     if out:
         from gaitviewer.export.experiment import save_experiment
 
-        tell(f"Saved {len(save_experiment(results, out))} files in {out}.")
+        print_message(f"Saved {len(save_experiment(results, out))} files in {out}.")
     if results.errors:
         raise Exit(FAILED)
 
@@ -87,13 +95,13 @@ def _show_rates(results: "Evaluation") -> None:
         "Named rightly %",
         "Strangers named %",
     )
-    show_table(columns, rows, names=2)
+    print_table(columns, rows, names=2)
 
 
 def _show_studies(results: "Evaluation") -> None:
     for study in results.studies.values():
-        show(f"\n{study.title}. {study.note}")
+        print_result(f"\n{study.title}. {study.note}")
         rows = (
             [f"{v:.3g}" if isinstance(v, float) else "" if v is None else str(v) for v in row] for row in study.rows
         )
-        show_table(study.columns, rows)
+        print_table(study.columns, rows)

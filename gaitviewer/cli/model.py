@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gaitviewer.cli.terminal import progress_bar, show, tell
+from gaitviewer.cli.terminal import print_message, print_result, show_progress
 from gaitviewer.errors import GaitviewerError
 
 
@@ -27,17 +27,19 @@ def model(
         raise typer.BadParameter("Give either FILE or --remove.")
     if remove:
         model_file.remove_model()
-        show("The person network is not installed any more.")
+        print_result("The person network is not installed any more.")
     elif not model_file.network_supported():
         raise GaitviewerError("The person network's runtime, ai-edge-litert, is not installed on this computer.")
     elif file:
-        show(f"The person network is installed at {network.install_model(file)}.")
+        print_result(f"The person network is installed at {network.install_model(file)}.")
     elif model_file.network_installed():
-        show(f"The person network is already installed at {model_file.model_path()}.")
+        print_result(f"The person network is already installed at {model_file.model_path()}.")
     else:
-        tell(f"{model_file.NAME}: {model_file.SIZE_MB} MB, {model_file.LICENCE} licence, from\n{model_file.URL}")
+        print_message(
+            f"{model_file.NAME}: {model_file.SIZE_MB} MB, {model_file.LICENCE} licence, from\n{model_file.URL}"
+        )
         if not yes and sys.stdin.isatty():
             typer.confirm("Download it?", default=True, abort=True, err=True)
-        with progress_bar() as progress:
+        with show_progress() as progress:
             path = model_file.download_model(progress)
-        show(f"The person network is installed at {path}.")
+        print_result(f"The person network is installed at {path}.")

@@ -27,14 +27,14 @@ EmptyScene = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
 
 
-def chosen(given: list[str] | None, every: Iterable[str]) -> list[str]:
-    """From an option that is repeated, or that lists names with commas."""
+def parse_names(given: list[str] | None, every: Iterable[str]) -> list[str]:
+    """Return the names from an option that is repeated, or that lists names with commas."""
     names = ",".join(given or ()).lower().replace(",", " ").split()
     return list(dict.fromkeys(each for name in names for each in (every if name == "all" else [name])))
 
 
 def require_writable(folder: Path) -> None:
-    """Now, and not after a night's analysis."""
+    """Make the folder and try a write now, and not after a night's analysis."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

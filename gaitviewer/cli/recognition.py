@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Option
 
 from gaitviewer.cli.options import AsJson, EmptyScene, Fps, GalleryPath, Inputs, NoCache, Silhouettes
-from gaitviewer.cli.terminal import checking_the_call, finish, progress_bar, show, show_json, show_table, tell
+from gaitviewer.cli.terminal import (
+    check_usage,
+    exit_on_failures,
+    print_json,
+    print_message,
+    print_result,
+    print_table,
+    show_progress,
+)
 from gaitviewer.settings import Settings
 
 if TYPE_CHECKING:
@@ -30,21 +38,21 @@ def enroll(
     """Add a person's walks to a gallery, new or old."""
     if not person.strip():
         raise BadParameter("The person needs a name.")
-    with checking_the_call():
+    with check_usage():
         settings = Settings(silhouettes=silhouettes, fps=fps, empty_scene=empty_scene, use_cache=not no_cache)
     from gaitviewer.recognition.gallery import Gallery
     from gaitviewer.recognition.inputs import enroll_paths
 
     people, failures = dict.fromkeys(map(Path, inputs), person), 0
-    with progress_bar() as progress:
+    with show_progress() as progress:
         for path, enrolments, error in enroll_paths(Gallery(gallery, True, settings), people, progress):
             if error:
-                tell(error)
+                print_message(error)
                 failures += 1
             for walk, is_new in enrolments or ():
                 frames = f"frames {walk.location.first_frame}-{walk.location.last_frame}"
-                show(f"{path}, {frames}: {'enrolled' if is_new else 'already enrolled'} as {walk.person}")
-    finish(failures, len(people))
+                print_result(f"{path}, {frames}: {'enrolled' if is_new else 'already enrolled'} as {walk.person}")
+    exit_on_failures(failures, len(people))
 
 
 def identify(
@@ -66,19 +74,19 @@ def identify(
     from gaitviewer.recognition.methods import DEFAULT_METHOD, get_matcher
 
     method = (method or DEFAULT_METHOD).lower()
-    with checking_the_call():
+    with check_usage():
         settings = Settings(silhouettes=silhouettes, fps=fps, empty_scene=empty_scene, use_cache=not no_cache)
         get_matcher(method)
-    with progress_bar() as progress:
+    with show_progress() as progress:
         outcomes = {o.path: o for o in identify_paths(Gallery(gallery, False, settings), inputs, method, progress)}
     for path, answer, error in outcomes.values():
         for message in [f"{path}: {note}" for note in answer.notes] if answer else [str(error)]:
-            tell(message)
+            print_message(message)
         if answer and not as_json:
             _show_ranking(str(path), answer)
     if as_json:
-        show_json([{"path": typed} | _as_json(outcomes[Path(typed)]) for typed in inputs])
-    finish(sum(outcome.result is None for outcome in outcomes.values()), len(outcomes))
+        print_json([{"path": typed} | _as_json(outcomes[Path(typed)]) for typed in inputs])
+    exit_on_failures(sum(outcome.result is None for outcome in outcomes.values()), len(outcomes))
 
 
 def _as_json(outcome: "Outcome[Identification]") -> dict[str, object]:
@@ -86,6 +94,6 @@ def _as_json(outcome: "Outcome[Identification]") -> dict[str, object]:
 
 
 def _show_ranking(name: str, answer: "Identification") -> None:
-    show(f"{name}: {'no match' if answer.match is None else answer.match}. {answer.reason}")
+    print_result(f"{name}: {'no match' if answer.match is None else answer.match}. {answer.reason}")
     rows = ((str(rank), who.person, f"{who.score:.3f}") for rank, who in enumerate(answer.ranking[:_SHOWN], 1))
-    show_table(("Rank", "Person", "Score"), rows, names=2)
+    print_table(("Rank", "Person", "Score"), rows, names=2)

@@ -16,20 +16,20 @@ FAILED = 1
 _NEVER_WRAP = 1000  # columns, for output that goes to a file or a program
 
 
-def tell(message: str) -> None:
-    print(_printable(message, sys.stderr.encoding), file=sys.stderr)
+def print_message(message: str) -> None:
+    print(_make_printable(message, sys.stderr.encoding), file=sys.stderr)
 
 
-def show(result: str) -> None:
-    print(_printable(result, sys.stdout.encoding), flush=True)
+def print_result(result: str) -> None:
+    print(_make_printable(result, sys.stdout.encoding), flush=True)
 
 
-def show_json(result: object) -> None:
+def print_json(result: object) -> None:
     print(json.dumps(result, indent=1))
 
 
-def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
-    """The first `names` columns are text, and the others numbers."""
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
+    """Print a table whose first `names` columns are text, and the others numbers."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
@@ -37,13 +37,13 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]], names: int
     headers = (Column(Text(title), justify="left" if n < names else "right") for n, title in enumerate(columns))
     table = Table(*headers, box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(_printable(cell, sys.stdout.encoding)) for cell in row))
+        table.add_row(*(Text(_make_printable(cell, sys.stdout.encoding)) for cell in row))
     Console(width=None if sys.stdout.isatty() else _NEVER_WRAP).print(table)
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Drawn only in a terminal, and gone when the work is done."""
+def show_progress() -> Iterator[Progress]:
+    """Draw a progress bar while the work lasts, if there is a terminal."""
     from rich import progress
     from rich.console import Console
 
@@ -65,22 +65,22 @@ def progress_bar() -> Iterator[Progress]:
 
 
 @contextmanager
-def checking_the_call() -> Iterator[None]:
-    """What is refused in here is a wrong call, not a failed input."""
+def check_usage() -> Iterator[None]:
+    """Treat what is refused in here as a wrong call, not a failed input."""
     try:
         yield
     except GaitviewerError as error:
         raise typer.BadParameter(str(error)) from error
 
 
-def finish(failures: int, inputs: int) -> None:
+def exit_on_failures(failures: int, inputs: int) -> None:
     if failures:
         if inputs > 1:
-            tell(f"{failures} of {inputs} inputs failed.")
+            print_message(f"{failures} of {inputs} inputs failed.")
         raise typer.Exit(FAILED)
 
 
-def _printable(text: str, encoding: str | None) -> str:
-    """A name may hold letters that the stream lacks, or a terminal's control codes."""
+def _make_printable(text: str, encoding: str | None) -> str:
+    """Replace a terminal's control codes, and letters that the stream lacks, which a name may hold."""
     harmless = "".join("?" if unicodedata.category(letter) == "Cc" and letter != "\n" else letter for letter in text)
     return harmless.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")

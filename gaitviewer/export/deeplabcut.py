@@ -14,8 +14,8 @@ _COORDS = ("x", "y", "likelihood")
 
 
 def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """A row for every frame of the clip. Someone who walks at the same time as another gets `hip_2` and so on."""
-    people = _people(analysis)
+    """Write a row for every frame of the clip. A second person in view gets `hip_2` and so on."""
+    people = _assign_individuals(analysis)
     parts = [f"{joint}_{number + 1}" if number else joint for number in range(len(people)) for joint in JOINTS]
     header = [
         ["scorer", *["gaitviewer"] * len(parts) * len(_COORDS)],
@@ -26,12 +26,12 @@ def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     write_rows(path, [*header, *([frame, *row] for frame, row in enumerate(values.tolist()))])
 
 
-def _people(analysis: ClipAnalysis) -> list[Floats]:
-    """(frames, joints, 3) for as many people as are ever in view together."""
+def _assign_individuals(analysis: ClipAnalysis) -> list[Floats]:
+    """Return (frames, joints, 3) for as many people as are ever in view together."""
     people: list[Floats] = []
     free_from: list[int] = []
     for analysed in analysis.walks:
-        fit, first = analysed.fit, analysed.walk.first_frame
+        fit, first = analysed.fit, analysed.first_frame
         place = next((place for place, frame in enumerate(free_from) if frame <= first), len(people))
         if place == len(people):
             people.append(np.full((len(analysis.times_s), len(JOINTS), len(_COORDS)), np.nan))

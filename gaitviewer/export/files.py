@@ -12,7 +12,7 @@ _DECIMALS = 4  # a tenth of a millisecond or millimetre
 
 
 def format_cell(value: object) -> str:
-    """An unknown value is empty, and text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    """Return a cell's text: empty if unknown, and behind an apostrophe if a spreadsheet would take it for a formula."""
     if isinstance(value, float | np.floating):
         return f"{round(float(value), _DECIMALS):z.10g}" if math.isfinite(value) else ""
     if isinstance(value, str):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.export.file_names import choose_names, numbered_files, safe_name
+from gaitviewer.export.file_names import choose_names, find_numbered_files, sanitize_name
 from gaitviewer.storage.atomic import atomic_write
 
 if TYPE_CHECKING:
@@ -65,9 +65,9 @@ def export_results(
     """
     analysis.require_walks()
     chosen = list(dict.fromkeys(formats))
-    wanted = patterns(chosen)
-    name = safe_name(name) if name else choose_names([analysis.path], Path(folder), wanted)[analysis.path]
-    jobs = [(key, *job) for key in chosen for job in _files_of(analysis, FORMATS[key].pattern, name)]
+    wanted = get_patterns(chosen)
+    name = sanitize_name(name) if name else choose_names([analysis.path], Path(folder), wanted)[analysis.path]
+    jobs = [(key, *job) for key in chosen for job in _plan_files(analysis, FORMATS[key].pattern, name)]
     failures = []
     for number, (key, part, file) in enumerate(jobs):
         share = scale_progress(progress, number / len(jobs), (number + 1) / len(jobs))
@@ -84,24 +84,24 @@ def export_results(
 
 
 def write_as(key: str, analysis: "ClipAnalysis", path: Path, progress: Progress = silent) -> None:
-    """One format to exactly this path. A format with a file for each walk takes the first."""
-    for what, source in _inputs_of(analysis):
+    """Write one format to exactly this path. A format with a file for each walk takes the first."""
+    for what, source in _list_inputs(analysis):
         if source.resolve().is_relative_to(path.resolve()) or (
             path.exists() and source.exists() and path.samefile(source)
         ):
             raise GaitviewerError(f"{path} is {what}, so it was not overwritten.")
-    with (atomic_write if Path(FORMATS[key].pattern).suffix else _atomic_folder)(path) as draft:
+    with (atomic_write if Path(FORMATS[key].pattern).suffix else _write_folder_atomically)(path) as draft:
         pkgutil.resolve_name(f"{__package__}.{FORMATS[key].writer}")(analysis, draft, progress)
 
 
-def patterns(formats: Iterable[str]) -> list[str]:
+def get_patterns(formats: Iterable[str]) -> list[str]:
     try:
         return [FORMATS[key].pattern for key in formats]
     except KeyError as error:
         raise GaitviewerError(f"There is no format {error}. The formats are {', '.join(FORMATS)}.") from None
 
 
-def _inputs_of(analysis: "ClipAnalysis") -> Iterator[tuple[str, Path]]:
+def _list_inputs(analysis: "ClipAnalysis") -> Iterator[tuple[str, Path]]:
     yield "the footage itself", analysis.path
     stored = analysis.corrections.empty_scene
     for scene in (analysis.settings.empty_scene, stored and analysis.path.parent / stored):
@@ -110,8 +110,8 @@ def _inputs_of(analysis: "ClipAnalysis") -> Iterator[tuple[str, Path]]:
 
 
 def _remove_outdated(folder: Path, wanted: Iterable[str], name: str, written: Iterable[Path]) -> None:
-    """Once a walk is deleted the later ones move up, and the last one's earlier file would count it twice."""
-    numbered = [numbered_files(folder, pattern, name) for pattern in wanted if "{walk}" in pattern]
+    """Remove the numbered files of walks that are gone, or a walk that has moved up would be there twice."""
+    numbered = [find_numbered_files(folder, pattern, name) for pattern in wanted if "{walk}" in pattern]
     for outdated in set().union(*numbered).difference(written):
         try:
             outdated.unlink(missing_ok=True)
@@ -121,7 +121,7 @@ def _remove_outdated(folder: Path, wanted: Iterable[str], name: str, written: It
             ) from error
 
 
-def _files_of(analysis: "ClipAnalysis", pattern: str, name: str) -> list[tuple["ClipAnalysis", str]]:
+def _plan_files(analysis: "ClipAnalysis", pattern: str, name: str) -> list[tuple["ClipAnalysis", str]]:
     if "{walk}" not in pattern or len(analysis.walks) == 1:
         return [(analysis, pattern.format(name=name, walk=""))]
     return [
@@ -131,8 +131,8 @@ def _files_of(analysis: "ClipAnalysis", pattern: str, name: str) -> list[tuple["
 
 
 @contextmanager
-def _atomic_folder(path: Path) -> Iterator[Path]:
-    """A folder to fill, which takes the place of `path` only when it is whole."""
+def _write_folder_atomically(path: Path) -> Iterator[Path]:
+    """Yield a folder to fill, which takes the place of `path` only when it is whole."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(".part", ".", path.parent) as drafts:

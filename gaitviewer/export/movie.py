@@ -22,7 +22,7 @@ def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
 
 
 def write_masks(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """Silhouettes on black. No pixel of the footage is read."""
+    """Write the overlay on silhouettes against black. No pixel of the footage is read."""
     black = np.zeros((*analysis.size[::-1], 3), np.uint8)
     _encode(analysis, (black for _ in analysis.times_s), path, progress, with_masks=True)
 
@@ -32,16 +32,16 @@ def _encode(
 ) -> None:
     zoom = math.ceil(_SHORTEST_SIDE_PX / min(analysis.size))
 
-    def painted() -> Iterator[Pixels]:
+    def paint_frames() -> Iterator[Pixels]:
         for frame, picture in enumerate(pictures):
             progress(frame / len(analysis.times_s), "Writing the video")
             canvas = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-            in_view = [walk for walk in analysis.walks if walk.walk.first_frame <= frame <= walk.walk.last_frame]
+            in_view = [walk for walk in analysis.walks if walk.first_frame <= frame <= walk.last_frame]
             for walk in in_view if with_masks else ():
                 draw_silhouette(canvas, walk.cleaned, frame, zoom)
             for walk in in_view:
-                if not walk.fit.excluded[frame - walk.walk.first_frame]:
+                if not walk.fit.excluded[frame - walk.first_frame]:
                     draw_body(canvas, walk, frame, zoom)
             yield canvas
 
-    write_video(path, painted(), analysis.times_s)
+    write_video(path, paint_frames(), analysis.times_s)

@@ -12,7 +12,7 @@ _VIEW_STEP_DEG = 18  # CASIA B's cameras: 000 from the front, 090 from the side 
 
 
 def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """`path` is the subject's folder. Frames that are hidden or excluded are left out."""
+    """Write the subject's folder, without the frames that are hidden or excluded."""
     path.mkdir()
     for number, analysed in enumerate(analysis.walks):
         progress(number / len(analysis.walks), "Writing silhouettes")

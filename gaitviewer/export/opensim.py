@@ -20,18 +20,18 @@ _TRC_KEYS = ("DataRate", "CameraRate", "NumFrames", "NumMarkers", "Units", "Orig
 
 
 def write_trc(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """Metres, with X forwards, Y up from the ground and Z to the walker's right. Excluded frames are blank."""
+    """Write metres, with X forwards, Y up from the ground and Z to the walker's right. Excluded frames are blank."""
     walk = analysis.walks[0]
     if walk.measures.scale is None:
         raise GaitviewerError(
             f"{analysis.path}: a TRC file is in metres, so it needs the person's height (--height) or a drawn scale."
         )
     across = [{"left": -1, "right": 1}.get(joint.split("_")[0], 0) * _HIP_FROM_MIDLINE for joint in JOINTS]
-    in_plane = walk.fit.sagittal + _hip_path(walk)[:, None]
+    in_plane = walk.fit.sagittal + _compute_hip_path(walk)[:, None]
     markers = walk.measures.scale.height_m * np.dstack([in_plane, np.broadcast_to(across, in_plane.shape[:2])])
     markers[walk.fit.excluded] = np.nan
-    times_s, count = walk.walk.times_s, len(walk.walk)
-    rate, first = float((count - 1) / (times_s[-1] - times_s[0])), walk.walk.first_frame + 1
+    times_s, count = walk.times_s, len(walk.walk)
+    rate, first = float((count - 1) / (times_s[-1] - times_s[0])), walk.first_frame + 1
     header: list[list[object]] = [
         ["PathFileType", 4, "(X/Y/Z)", "gaitviewer.trc"],
         [*_TRC_KEYS, "OrigNumFrames"],
@@ -46,11 +46,11 @@ def write_trc(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
 
 
 def write_mot(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """Only what was measured: no ankles or lower back, no place without a scale, and no excluded frame."""
+    """Write only what was measured: no ankles or lower back, no place without a scale, and no excluded frame."""
     walk = analysis.walks[0]
     fit, scale = walk.fit, walk.measures.scale
-    columns = {"time": walk.walk.times_s, "pelvis_tilt": -fit.angle_deg("trunk")}
-    pelvis = (_hip_path(walk) + _PELVIS_FROM_HIP) * (scale.height_m if scale else np.nan)
+    columns = {"time": walk.times_s, "pelvis_tilt": -fit.angle_deg("trunk")}
+    pelvis = (_compute_hip_path(walk) + _PELVIS_FROM_HIP) * (scale.height_m if scale else np.nan)
     if np.isfinite(pelvis).all():
         columns |= {"pelvis_tx": pelvis[:, 0], "pelvis_ty": pelvis[:, 1]}
     for side in reversed(SIDES):
@@ -67,11 +67,11 @@ def write_mot(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     write_rows(path, [*([line] for line in header), columns, *rows], "\t")
 
 
-def _hip_path(walk: WalkAnalysis) -> Floats:
-    """(n, 2) in body heights. The lowest point of the feet is on the ground, except in a runner's flight."""
+def _compute_hip_path(walk: WalkAnalysis) -> Floats:
+    """Return (n, 2) in body heights. The lowest point of the feet is on the ground, except in a runner's flight."""
     feet = [JOINT[f"{side}_{end}"] for side in SIDES for end in ("heel", "toe")]
     height = -walk.fit.sagittal[:, feet, 1].min(axis=1)
-    frames = walk.walk.first_frame + np.arange(len(height))
+    frames = walk.first_frame + np.arange(len(height))
     grounded = np.full(len(height), walk.fit.gait == "walk")
     for _, first, last in walk.measures.contacts:
         grounded[slice(*np.searchsorted(frames, [first, last]))] = True

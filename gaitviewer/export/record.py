@@ -16,43 +16,43 @@ _DECIMALS = 4
 
 
 def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    path.write_text(json.dumps(record(analysis), indent=1, allow_nan=False) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(build_record(analysis), indent=1, allow_nan=False) + "\n", encoding="utf-8")
 
 
-def record(analysis: ClipAnalysis) -> dict[str, Any]:
-    """Plain values only, with None for whatever is unknown."""
-    return _plain(
+def build_record(analysis: ClipAnalysis) -> dict[str, Any]:
+    """Return the record in plain values, with None for whatever is unknown."""
+    return _to_plain(
         {
             "version": __version__,
             "input": {"path": analysis.path.resolve(), "fingerprint": analysis.fingerprint},
-            "settings": settings_used(analysis),
-            "corrections": count(analysis.corrections),
+            "settings": collect_settings(analysis),
+            "corrections": count_corrections(analysis.corrections),
             "frames": len(analysis.times_s),
             "size": analysis.size,
             "source": analysis.search.source,
             "notes": analysis.notes,
-            "walks": [_walk(walk) for walk in analysis.walks],
+            "walks": [_describe_walk(walk) for walk in analysis.walks],
         }
     )
 
 
-def settings_used(analysis: ClipAnalysis) -> dict[str, Any]:
-    """With the values stored for the clip where the caller gave none. The cache changes no result."""
+def collect_settings(analysis: ClipAnalysis) -> dict[str, Any]:
+    """Return the settings that affect results, with the clip's stored values where the caller gave none."""
     given = {name: value for name, value in asdict(analysis.settings).items() if name != "use_cache"}
     return {name: value or getattr(analysis.corrections, name, None) for name, value in given.items()}
 
 
-def count(corrections: Corrections) -> int:
+def count_corrections(corrections: Corrections) -> int:
     return len(list(corrections.placed()))
 
 
-def _walk(walk: WalkAnalysis) -> dict[str, Any]:
+def _describe_walk(walk: WalkAnalysis) -> dict[str, Any]:
     measures = walk.measures
     summaries = map(measures.summary, measures.quantities)
     return {
-        "first_frame": walk.walk.first_frame,
-        "last_frame": walk.walk.last_frame,
-        "direction": walk.walk.direction,
+        "first_frame": walk.first_frame,
+        "last_frame": walk.last_frame,
+        "direction": walk.direction,
         "gait": walk.fit.gait,
         "backwards": measures.backwards,
         **{key: measures.mean(key) for key in _HEADLINE},
@@ -61,7 +61,7 @@ def _walk(walk: WalkAnalysis) -> dict[str, Any]:
         "height_m": measures.scale and measures.scale.height_m,
         "scale_from": measures.scale and measures.scale.source,
         "distance_from": measures.travel.source,
-        "corrections": count(walk.corrections),
+        "corrections": count_corrections(walk.corrections),
         "doubtful_frames": int(walk.fit.doubtful.sum()),
         "strides_left_out": len(measures.strides) - len(measures.counted()),
         "notes": measures.notes,
@@ -82,11 +82,11 @@ def _walk(walk: WalkAnalysis) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
+def _to_plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _to_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_to_plain(item) for item in value]
     if hasattr(value, "item"):
         value = value.item()
     if isinstance(value, float):

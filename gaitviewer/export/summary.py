@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 
 from gaitviewer.corrections.entries import SIDES
-from gaitviewer.export.file_names import clip_name
+from gaitviewer.export.file_names import name_clip
 from gaitviewer.export.files import write_rows
-from gaitviewer.export.record import count
+from gaitviewer.export.record import count_corrections
 from gaitviewer.gait.quantities import QUANTITIES
 from gaitviewer.pipeline.analysis import ClipAnalysis
 from gaitviewer.storage.atomic import atomic_write
@@ -43,14 +43,14 @@ def write_summary_rows(rows: Iterable[Row], path: Path) -> None:
 
 
 def summarize_walks(analysis: ClipAnalysis, name: str | None = None) -> list[Row]:
-    """A clip without a walk gets one row that says why."""
-    clip: Row = {"name": name or clip_name(analysis.path), "path": str(analysis.path)}
+    """Return a row for each walk, or one that says why there is none."""
+    clip: Row = {"name": name or name_clip(analysis.path), "path": str(analysis.path)}
     rows = []
     for number, analysed in enumerate(analysis.walks):
         walk, measures = analysed.walk, analysed.measures
         height_m = measures.scale and measures.scale.height_m
         about = (walk.first_frame, walk.last_frame, walk.direction, measures.gait, float(walk.view_deg), walk.source)
-        row = clip | dict(zip(_WALK, (number, *about, height_m, count(analysed.corrections)), strict=True))
+        row = clip | dict(zip(_WALK, (number, *about, height_m, count_corrections(analysed.corrections)), strict=True))
         counted = len(measures.counted())
         row |= {"strides": counted, "strides_left_out": len(measures.strides) - counted}
         for summary in map(measures.summary, QUANTITIES):
@@ -61,8 +61,8 @@ def summarize_walks(analysis: ClipAnalysis, name: str | None = None) -> list[Row
     return rows or [clip | {"error": " ".join(analysis.notes)}]
 
 
-def summary_path(folder: Path) -> Path:
-    """`summary.csv`, with a number if a file of that name is something other than an earlier summary."""
+def choose_summary_path(folder: Path) -> Path:
+    """Return `summary.csv`, with a number if a file of that name is not an earlier summary."""
     start = ",".join(_COLUMNS[:4]).encode()
     paths = (folder / f"summary{f'-{number}' if number > 1 else ''}.csv" for number in itertools.count(1))
     return next(path for path in paths if not path.exists() or (path.is_file() and path.read_bytes().startswith(start)))

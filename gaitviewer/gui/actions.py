@@ -24,7 +24,7 @@ _SUBMENUS = {"view.theme": "Theme", "walk.events": "Events"}
 
 @dataclass(frozen=True)
 class ActionSpec:
-    """A panel offers these from an `action_specs()` method."""
+    """An action's declaration. A panel offers these from an `action_specs()` method."""
 
     id: str  # such as "edit.undo" or "view.theme.dark"; it begins with a key of `MENUS`, and outlives any rewording
     title: str

@@ -31,8 +31,8 @@ def run(paths: Iterable[Path]) -> int:
 
 
 def start(unattended: bool = False) -> MainWindow:
-    """The window on screen. If nobody attends it, faults go to the terminal and nothing is loaded ahead."""
-    application()
+    """Show the window and return it. If nobody attends it, faults go to the terminal and nothing is loaded ahead."""
+    get_application()
     from gaitviewer.gui import faults, memory
     from gaitviewer.gui.main_window import MainWindow
 
@@ -41,14 +41,14 @@ def start(unattended: bool = False) -> MainWindow:
     window = MainWindow()
     window.show()
     if not unattended:
-        faults.catch_for(window)
-        memory.Collector(window)
+        faults.install_handler(window)
+        memory.GarbageCollector(window)
         window.warming.start()
     return window
 
 
 def finish() -> int:
-    code = application().exec()
+    code = get_application().exec()
     stop(code)
     return code
 
@@ -65,7 +65,7 @@ def stop(code: int = 0) -> None:
         os._exit(code)  # a kernel is still compiling, and Python would crash if it shut down under it
 
 
-def application() -> QApplication:
+def get_application() -> QApplication:
     display.require_qt()
     from PySide6.QtCore import QSettings
     from PySide6.QtGui import QIcon
@@ -75,7 +75,7 @@ def application() -> QApplication:
 
     app = QApplication.instance()
     if not isinstance(app, QApplication):
-        with display.explaining_failure():
+        with display.explain_qt_failure():
             app = QApplication(["gaitviewer"])
     app.setOrganizationName("gaitviewer")
     app.setApplicationName("gaitviewer")

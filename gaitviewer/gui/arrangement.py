@@ -13,11 +13,11 @@ _GEOMETRY = "window/geometry"
 
 class Arrangement(QSplitter):
     def __init__(
-        self, clips: QWidget, stage: QWidget, side: QWidget, transport: QWidget, curves: QWidget, sopf: QWidget
+        self, clips: QWidget, video: QWidget, side: QWidget, transport: QWidget, curves: QWidget, sopf: QWidget
     ) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self._upper, self._lower, above = QSplitter(), QSplitter(), QWidget()
-        for part in (clips, stage, side):
+        for part in (clips, video, side):
             self._upper.addWidget(part)
         self._lower.addWidget(curves)
         self._lower.addWidget(sopf)
@@ -29,7 +29,7 @@ class Arrangement(QSplitter):
         self.addWidget(above)
         self.addWidget(self._lower)
         self._splitters = {"window/rows": self, "window/upper": self._upper, "window/lower": self._lower}
-        self._stage, self._around_video = stage, (clips, side, self._lower)
+        self._video, self._around_video = video, (clips, side, self._lower)
         self._upper.setStretchFactor(1, 1)
         self._upper.setCollapsible(1, False)
         self.setCollapsible(0, False)
@@ -42,7 +42,7 @@ class Arrangement(QSplitter):
 
     def set_video_only(self, only: bool) -> None:
         if only:
-            self._stage.setFocus()
+            self._video.setFocus()
         for part in self._around_video:
             part.setVisible(not only)
 
@@ -56,17 +56,17 @@ class Arrangement(QSplitter):
     def open_side(self) -> None:
         self.set_video_only(False)
         if not self._upper.sizes()[2]:
-            clips, stage, _ = self._upper.sizes()
-            self._upper.setSizes([clips, stage - _SIDE_PX, _SIDE_PX])
+            clips, video, _ = self._upper.sizes()
+            self._upper.setSizes([clips, video - _SIDE_PX, _SIDE_PX])
 
     def restore(self) -> None:
         window, settings = self.window(), QSettings()
-        if not window.restoreGeometry(_stored(settings, _GEOMETRY)):
+        if not window.restoreGeometry(_read_state(settings, _GEOMETRY)):
             screen = window.screen().availableSize()
             window.resize(min(_USUAL_SIZE[0], screen.width()), min(_USUAL_SIZE[1], round(_ROOM * screen.height())))
         self.reset()
         for key, splitter in self._splitters.items():
-            splitter.restoreState(_stored(settings, key))
+            splitter.restoreState(_read_state(settings, key))
 
     def remember(self) -> None:
         self.set_video_only(False)
@@ -76,6 +76,6 @@ class Arrangement(QSplitter):
             settings.setValue(key, splitter.saveState())
 
 
-def _stored(settings: QSettings, key: str) -> QByteArray:
+def _read_state(settings: QSettings, key: str) -> QByteArray:
     value = settings.value(key)
     return value if isinstance(value, QByteArray) else QByteArray()

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from gaitviewer.gui import theme
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.open_clip import OpenClip, WalkSummary, names_of
+from gaitviewer.gui.open_clip import OpenClip, WalkSummary, name_clips
 from gaitviewer.gui.widgets import icon_button, label
 
 _WORST_FIRST = "window/worst_first"
@@ -34,8 +34,8 @@ _UNFINISHED = {
 }
 
 
-class _Wrapping(QStyledItemDelegate):
-    """A tree wraps text, but gives its rows the height for that only if told their width."""
+class _WrappingDelegate(QStyledItemDelegate):
+    """Gives rows the height for wrapped text, which a tree does only if told their width."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         tree = self.parent()
@@ -66,7 +66,7 @@ class ClipList(QFrame):
 
     def ordered(self) -> list[OpenClip]:
         clips = self._document.clips
-        return sorted(clips, key=_urgency) if self.worst_first.isChecked() else list(clips)
+        return sorted(clips, key=_rank_urgency) if self.worst_first.isChecked() else list(clips)
 
     def step(self, by: int) -> None:
         clips, current = self.ordered(), self._document.clip
@@ -92,7 +92,7 @@ class ClipList(QFrame):
         tree.setRootIsDecorated(False)
         tree.setIndentation(0)
         tree.setWordWrap(True)
-        tree.setItemDelegateForColumn(_NAME, _Wrapping(tree))
+        tree.setItemDelegateForColumn(_NAME, _WrappingDelegate(tree))
         tree.header().sectionResized.connect(lambda: tree.scheduleDelayedItemsLayout())
         tree.setIconSize(QSize(16, 16))
         tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -120,9 +120,9 @@ class ClipList(QFrame):
         self._refresh()
 
     def _refresh(self) -> None:
-        """Only the rows that changed are made again, since a data set can put thousands here."""
+        """Make again only the rows that changed, since a data set can put thousands here."""
         document, tree, clips = self._document, self.tree, self.ordered()
-        names = names_of(clips)
+        names = name_clips(clips)
         tree.blockSignals(True)
         for closed in self._rows.keys() - set(clips):
             tree.takeTopLevelItem(tree.indexOfTopLevelItem(self._rows.pop(closed)[0]))
@@ -159,17 +159,17 @@ class ClipList(QFrame):
             self.step(-1)  # the Up key would otherwise be sent straight back to the first walk
 
 
-def _doubt(walks: tuple[WalkSummary, ...]) -> float:
-    """The share of doubtful frames."""
+def _measure_doubt(walks: tuple[WalkSummary, ...]) -> float:
+    """Return the share of doubtful frames."""
     return sum(walk.doubtful_frames for walk in walks) / max(sum(walk.frames for walk in walks), 1)
 
 
-def _urgency(clip: OpenClip) -> tuple[bool, bool, float, float]:
-    """Clips with no walk at all come first, and reviewed ones last."""
+def _rank_urgency(clip: OpenClip) -> tuple[bool, bool, float, float]:
+    """Return a sort key by which clips with no walk at all come first, and reviewed ones last."""
     if clip.state in ("waiting", "analysing", "stopped") and not clip.summaries:
         return clip.reviewed, True, 0, 0
     least_confidence = min((walk.confidence for walk in clip.summaries), default=0)
-    return clip.reviewed, False, -_doubt(clip.summaries) if clip.summaries else -2, least_confidence
+    return clip.reviewed, False, -_measure_doubt(clip.summaries) if clip.summaries else -2, least_confidence
 
 
 def _fill(row: QTreeWidgetItem, clip: OpenClip, name: str, with_walks: bool) -> None:
@@ -202,7 +202,7 @@ def _fill(row: QTreeWidgetItem, clip: OpenClip, name: str, with_walks: bool) -> 
 
 
 def _show_doubt(row: QTreeWidgetItem, walks: tuple[WalkSummary, ...]) -> None:
-    doubt = _doubt(walks)
+    doubt = _measure_doubt(walks)
     row.setText(_DOUBT, f"{max(doubt, 0.01):.0%} " if doubt else "")
     row.setToolTip(_DOUBT, "The share of frames in which the fit is doubtful")
     row.setForeground(_DOUBT, QColor(theme.colours().doubt))

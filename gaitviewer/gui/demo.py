@@ -70,7 +70,7 @@ def wait_until_quiet() -> None:
         loop = QEventLoop()
         QTimer.singleShot(_POLL_MS, loop.quit)
         loop.exec()
-        quiet = quiet + 1 if jobs.idle() else 0
+        quiet = quiet + 1 if jobs.is_idle() else 0
 
 
 def _save(window: MainWindow, path: Path) -> None:

@@ -24,17 +24,17 @@ _LAST_FOLDER = "panels/last_folder"
 
 
 def ask_files(parent: QWidget, title: str, kinds: str, several: bool = False) -> list[Path]:
-    dialog = _file_dialog(
+    dialog = _build_file_dialog(
         parent, title, QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile
     )
     dialog.setNameFilters([kinds, "All files (*)"])
-    return _chosen(dialog)
+    return _run_file_dialog(dialog)
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    dialog = _file_dialog(parent, title, QFileDialog.FileMode.Directory)
+    dialog = _build_file_dialog(parent, title, QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    return next(iter(_chosen(dialog)), None)
+    return next(iter(_run_file_dialog(dialog)), None)
 
 
 def ask_file_to_save(
@@ -45,16 +45,16 @@ def ask_file_to_save(
     replaces: bool = True,
     folder: Path | None = None,
 ) -> Path | None:
-    """`formats` gives each suffix's description. A name typed with none of them gets that of the chosen format."""
+    """Ask for a path with a suffix of `formats`, which describes each. One typed without gets the chosen format's."""
     suffixes = {f"{description} (*{suffix})": suffix for suffix, description in formats.items()}
-    dialog = _file_dialog(parent, title, QFileDialog.FileMode.AnyFile)
+    dialog = _build_file_dialog(parent, title, QFileDialog.FileMode.AnyFile)
     if folder:
         dialog.setDirectory(str(folder))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # asked below, once the suffix is known
     dialog.setNameFilters(list(suffixes))
     dialog.selectFile("".join(letter if letter.isalnum() else " " for letter in name).strip())
-    for path in _chosen(dialog):
+    for path in _run_file_dialog(dialog):
         if path.suffix.lower() not in formats:
             path = path.with_name(path.name + suffixes.get(dialog.selectedNameFilter(), next(iter(formats))))
         if not (replaces and path.exists()) or confirm(
@@ -73,12 +73,12 @@ def ask_name(
     known: Sequence[str] = (),
     below: Sequence[QWidget] = (),
 ) -> str | None:
-    """A person's name, completed from those who are known."""
+    """Ask for a person's name, completed from those who are known."""
     field = QLineEdit(name, placeholderText="Name")
     field.setAccessibleName("Name")
     field.selectAll()
     field.setCompleter(QCompleter(list(known), field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
-    dialog, accept = dialog_with(parent, title, [label(question, wrap=True), field, *below], verb)
+    dialog, accept = build_dialog(parent, title, [label(question, wrap=True), field, *below], verb)
     accept.setEnabled(bool(name))
     field.textChanged.connect(lambda text: accept.setEnabled(bool(text.strip())))
     field.setFocus()
@@ -87,8 +87,8 @@ def ask_name(
     return field.text().strip() if accepted else None
 
 
-def dialog_with(parent: QWidget, title: str, parts: Sequence[QWidget], verb: str) -> tuple[QDialog, QPushButton]:
-    """The parts above Cancel and a button named for what it does."""
+def build_dialog(parent: QWidget, title: str, parts: Sequence[QWidget], verb: str) -> tuple[QDialog, QPushButton]:
+    """Return a dialog of these parts above Cancel, and its button that is named for what it does."""
     dialog, buttons = QDialog(parent), QDialogButtonBox()
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(360)
@@ -106,7 +106,7 @@ def dialog_with(parent: QWidget, title: str, parts: Sequence[QWidget], verb: str
 
 
 def confirm(parent: QWidget, question: str, consequence: str, verb: str, refusal: str = "Cancel") -> bool:
-    """For what cannot be undone, so Enter means no."""
+    """Ask before something that cannot be undone, so Enter means no."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "gaitviewer", f"{question}\n\n{consequence}", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     agree = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
@@ -116,13 +116,23 @@ def confirm(parent: QWidget, question: str, consequence: str, verb: str, refusal
     return box.clickedButton() is agree
 
 
-def _file_dialog(parent: QWidget, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
+def show_message(parent: QWidget, title: str, text: str, details: str = "") -> QMessageBox:
+    """Open a box of plain text, and return it without waiting."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box
+
+
+def _build_file_dialog(parent: QWidget, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(QSettings().value(_LAST_FOLDER, str(Path.home()))))
     dialog.setFileMode(mode)
     return dialog
 
 
-def _chosen(dialog: QFileDialog) -> list[Path]:
+def _run_file_dialog(dialog: QFileDialog) -> list[Path]:
     paths = list(map(Path, dialog.selectedFiles())) if dialog.exec() else []
     if paths:
         QSettings().setValue(_LAST_FOLDER, str(paths[0].parent))

@@ -33,8 +33,8 @@ def require_qt() -> None:
 
 
 @contextmanager
-def explaining_failure() -> Iterator[None]:
-    """Qt aborts the process when it cannot reach the screen, so the advice has to come from its message handler."""
+def explain_qt_failure() -> Iterator[None]:
+    """Give advice if Qt cannot reach the screen. It aborts the process then, so this is its message handler."""
     from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 
     heard: list[str] = []

@@ -60,11 +60,11 @@ class Document(QObject):
 
     @property
     def frame_count(self) -> int:
-        return len(self.clip.footage.times_s) if self.clip and self.clip.footage else 0
+        return len(self.clip.info.times_s) if self.clip and self.clip.info else 0
 
     @property
     def time_s(self) -> float:
-        return float(self.clip.footage.times_s[self.frame]) if self.clip and self.clip.footage else 0.0
+        return float(self.clip.info.times_s[self.frame]) if self.clip and self.clip.info else 0.0
 
     @property
     def analysis(self) -> ClipAnalysis | None:
@@ -108,7 +108,7 @@ class Document(QObject):
         self.clips_changed.emit()
         if frame is not None:
             self._unvisited.discard(clip)
-            clip.frame = max(min(frame, len(clip.footage.times_s) - 1) if clip.footage else frame, 0)
+            clip.frame = max(min(frame, len(clip.info.times_s) - 1) if clip.info else frame, 0)
         if show:
             self.show(clip)
         self._schedule()
@@ -152,7 +152,7 @@ class Document(QObject):
         """Start afresh on a clip, by default the current one."""
         clip = clip or self.clip
         assert clip
-        clip.let_go()
+        clip.release_analysis()
         clip.summaries = ()
         clip.start()
 
@@ -178,8 +178,8 @@ class Document(QObject):
 
     def seek_time(self, time_s: float) -> None:
         """Go to the frame nearest this time of the clip."""
-        if self.clip and self.clip.footage:
-            self.seek(int(abs(self.clip.footage.times_s - time_s).argmin()))
+        if self.clip and self.clip.info:
+            self.seek(int(abs(self.clip.info.times_s - time_s).argmin()))
 
     def select_walk(self, walk: WalkAnalysis, frame: int | None = None) -> None:
         """Make one of `walks` current. With no frame given, go to its start unless the frame lies in it."""
@@ -243,7 +243,7 @@ class Document(QObject):
 
     def _discard(self, clip: OpenClip) -> None:
         clip.runner.cancel()
-        clip.let_go()
+        clip.release_analysis()
         clip.deleteLater()
         self._unvisited.discard(clip)
         self._by_real_path = {path: other for path, other in self._by_real_path.items() if other is not clip}
@@ -257,7 +257,7 @@ class Document(QObject):
     def _follow_clip(self) -> None:
         clip, frame = self.clip, self.frame
         walk = next((walk for walk in self.walks if self.walk and walk.walk.identity == self.walk.walk.identity), None)
-        if clip and clip.footage:
+        if clip and clip.info:
             clip.frame = min(clip.frame, self.frame_count - 1)
             wanted = 0 if self._wanted_walk is None and clip in self._unvisited else self._wanted_walk
             if wanted is not None and wanted < len(clip.walks):
@@ -292,7 +292,7 @@ class Document(QObject):
         """Start the next analysis. The current clip never waits, and the others go one at a time."""
         for clip in self.clips:
             if clip not in self._recent and clip.state == "ready" and not clip.runner.busy:
-                clip.let_go()
+                clip.release_analysis()
         if self.clip and self.clip.state in ("waiting", "ready") and self.clip.analysis is None:
             self.clip.start()
         elif not any(clip.state == "analysing" for clip in self.clips):

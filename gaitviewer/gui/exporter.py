@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLineEdit, QW
 
 from gaitviewer.common.progress import Progress, scale_progress
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.gui.dialogs import ask_file_to_save, ask_folder, dialog_with
+from gaitviewer.gui.dialogs import ask_file_to_save, ask_folder, build_dialog
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.notices import Notice
@@ -20,6 +20,7 @@ from gaitviewer.gui.widgets import button, label
 
 _FORMATS, _FOLDER = "export/formats", "export/folder"
 _USUAL = "json csv pdf"
+_ANALYSIS_SHARE = 0.2  # of an export's time; the analysis is usually at hand
 
 
 class Exporter(QObject):
@@ -55,7 +56,7 @@ class Exporter(QObject):
         grid.setSpacing(0)
         everything = QCheckBox(f"All {len(clips)} open clips, with one summary table")
         parts = [label("Export, with your corrections", "title"), formats, everything, place]
-        dialog, accept = dialog_with(self._window, "Export", parts, "Export")
+        dialog, accept = build_dialog(self._window, "Export", parts, "Export")
         everything.setVisible(len(clips) > 1)
         folder.textChanged.connect(lambda text: accept.setEnabled(bool(text.strip())))
         if dialog.exec():
@@ -79,7 +80,7 @@ class Exporter(QObject):
         self.runner.queue(partial(_export, clips, keys, folder), report, self._document.problem.emit)
 
     def save_report(self) -> None:
-        """Of the current walk."""
+        """Ask where to save the current walk's report, and write it."""
         clip, walk = self._document.clip, self._document.walk
         assert clip and walk
         number = clip.walks.index(walk)
@@ -90,7 +91,7 @@ class Exporter(QObject):
             from gaitviewer.export.formats import write_as
 
             assert path
-            analysis = clip.analysed(scale_progress(progress, 0, 0.1))
+            analysis = clip.compute_analysis(scale_progress(progress, 0, _ANALYSIS_SHARE))
             write_as(
                 "pdf", replace(analysis, walks=analysis.walks[number : number + 1]).require_walks(), path, progress
             )
@@ -101,20 +102,20 @@ class Exporter(QObject):
 
 
 def _export(clips: Sequence[OpenClip], keys: Sequence[str], folder: Path, progress: Progress) -> tuple[int, list[str]]:
-    """How many files were written, and what failed. One clip's failure does not stop the others."""
+    """Return how many files were written, and what failed. One clip's failure does not stop the others."""
     from gaitviewer.export.file_names import choose_names
-    from gaitviewer.export.formats import export_results, patterns
-    from gaitviewer.export.summary import summarize_walks, summary_path, write_summary_rows
+    from gaitviewer.export.formats import export_results, get_patterns
+    from gaitviewer.export.summary import choose_summary_path, summarize_walks, write_summary_rows
 
-    summary = summary_path(folder)
-    names = choose_names([clip.path for clip in clips], folder, patterns(keys), [summary.name])
+    summary = choose_summary_path(folder)
+    names = choose_names([clip.path for clip in clips], folder, get_patterns(keys), [summary.name])
     written, failures, rows = 0, [], []
     for number, clip in enumerate(clips):
         share, name = scale_progress(progress, number / len(clips), (number + 1) / len(clips)), names[clip.path]
         try:
-            analysis = clip.analysed(scale_progress(share, 0, 0.2))
+            analysis = clip.compute_analysis(scale_progress(share, 0, _ANALYSIS_SHARE))
             rows += summarize_walks(analysis, name)
-            written += len(export_results(analysis, keys, folder, name, scale_progress(share, 0.2, 1)))
+            written += len(export_results(analysis, keys, folder, name, scale_progress(share, _ANALYSIS_SHARE, 1)))
         except GaitviewerError as error:
             failures.append(str(error))
     if len(clips) > 1:

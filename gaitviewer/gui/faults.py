@@ -9,33 +9,33 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gaitviewer import __version__
 from gaitviewer.common.paths import data_folder
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.gui.jobs import relay
+from gaitviewer.gui.dialogs import show_message
+from gaitviewer.gui.jobs import get_relay
 
 _LOG_BYTES = 500_000
 
 
-def log_path() -> Path:
+def get_log_path() -> Path:
     return data_folder() / "errors.log"
 
 
-def catch_for(window: QWidget) -> None:
+def install_handler(window: QWidget) -> None:
     seen: set[str] = set()
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, KeyboardInterrupt):
-            relay().posted.emit(window.close)
+            get_relay().posted.emit(window.close)
         elif isinstance(error, GaitviewerError):
-            relay().problem.emit(str(error))
+            get_relay().problem.emit(str(error))
         elif (details := "".join(traceback.format_exception(error))) not in seen:
             seen.add(details)  # an error in painting would otherwise come back with every dialog that is closed
             _log(details)
-            relay().posted.emit(lambda: _show(window, error, details))
+            get_relay().posted.emit(lambda: _show(window, error, details))
 
     sys.excepthook = report
     threading.excepthook = lambda fault: report(fault.exc_type, fault.exc_value or SystemError(), fault.exc_traceback)
@@ -44,7 +44,7 @@ def catch_for(window: QWidget) -> None:
 def _log(details: str) -> None:
     with suppress(OSError):
         data_folder().mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_path(), maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8")
+        handler = RotatingFileHandler(get_log_path(), maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8")
         handler.setFormatter(logging.Formatter(f"%(asctime)s gaitviewer {__version__} on {sys.platform}\n%(message)s"))
         handler.emit(logging.makeLogRecord({"msg": details}))
         handler.close()
@@ -53,14 +53,8 @@ def _log(details: str) -> None:
 def _show(window: QWidget, error: BaseException, details: str) -> None:
     if any(box.isVisible() for box in window.findChildren(QMessageBox, "fault")):
         return
-    box = QMessageBox(window)
-    box.setObjectName("fault")
-    box.setWindowTitle("Unexpected error")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(
+    text = (
         f"Something went wrong inside gaitviewer ({type(error).__name__}). Your corrections and galleries are "
-        f"intact, and you can carry on.\n\nIf you report it, please include {log_path()}."
+        f"intact, and you can carry on.\n\nIf you report it, please include {get_log_path()}."
     )
-    box.setDetailedText(details)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
+    show_message(window, "Unexpected error", text, details).setObjectName("fault")

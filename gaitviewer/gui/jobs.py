@@ -15,6 +15,7 @@ from gaitviewer.common.progress import Progress
 from gaitviewer.errors import CancelledError, GaitviewerError
 
 _Result = TypeVar("_Result")
+_POLL_S = 0.005
 _REPORT_EVERY_S = 0.05  # faster than this, progress only costs repaints
 
 
@@ -33,7 +34,7 @@ class _Relay(QObject):
 
 
 @cache
-def relay() -> _Relay:
+def get_relay() -> _Relay:
     return _Relay()
 
 
@@ -48,7 +49,7 @@ class _Job:
 _unfinished: set[_Job] = set()
 
 
-def idle() -> bool:
+def is_idle() -> bool:
     """Whether no job is running or waiting. A result may still be on its way to the window."""
     return not _unfinished
 
@@ -59,7 +60,7 @@ def stop_all(patience_s: float) -> bool:
         job.cancelled.set()
     deadline = time.monotonic() + patience_s
     while _unfinished and time.monotonic() < deadline:
-        time.sleep(0.005)
+        time.sleep(_POLL_S)
     return not _unfinished
 
 
@@ -71,7 +72,7 @@ class Runner(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._relay = relay()
+        self._relay = get_relay()
         self._wanted: list[_Job] = []  # whose outcome is awaited; only the window's thread touches it
         self._waiting: deque[_Job] = deque()
         self._lock = threading.Lock()
@@ -88,7 +89,7 @@ class Runner(QObject):
         done: Callable[[_Result], object] | None = None,
         failed: Callable[[str], None] | None = None,
     ) -> None:
-        """The newest wins: earlier jobs are cancelled and their results dropped."""
+        """Run a job in place of the earlier ones, which are cancelled and their results dropped."""
         earlier = list(self._wanted)
         _cancel(earlier)
         self.queue(work, done, failed)
@@ -119,7 +120,7 @@ class Runner(QObject):
             self.busy_changed.emit(False)
 
     def post(self, call: Callable[[], None]) -> None:
-        """From inside a job: run this in the window's thread, unless the job is cancelled first."""
+        """Run this in the window's thread, unless the job that calls it is cancelled first."""
         self._post(self._running, call)
 
     def _post(self, job: _Job, call: Callable[[], None]) -> None:

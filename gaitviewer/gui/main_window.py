@@ -34,15 +34,15 @@ from gaitviewer.gui.menus.measurement_menu import MeasurementMenu
 from gaitviewer.gui.menus.view_menu import declare_go_actions, declare_view_actions
 from gaitviewer.gui.network import NetworkInstaller
 from gaitviewer.gui.notices import Notices
-from gaitviewer.gui.open_clip import names_of
+from gaitviewer.gui.open_clip import name_clips
 from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.playback import Player
 from gaitviewer.gui.plots.curves import CurvesPanel
 from gaitviewer.gui.plots.sopf import SopfPanel
 from gaitviewer.gui.samples import Samples
-from gaitviewer.gui.stage import Stage
 from gaitviewer.gui.status import Status
 from gaitviewer.gui.timeline.transport import Transport
+from gaitviewer.gui.video_panel import VideoPanel
 from gaitviewer.gui.warm_up import WarmUp
 from gaitviewer.gui.welcome import Welcome
 
@@ -90,7 +90,7 @@ class MainWindow(QMainWindow):
         self.correcting = CorrectionMenu(document, self.view, self.player)
         self.notices = Notices(document, self.network, self.correcting.mark_walk)
         self.exporting = Exporter(document, self, self.notices.news)
-        self.clip_list, self.stage = ClipList(document), Stage(document, self.view, self.notices)
+        self.clip_list, self.video_panel = ClipList(document), VideoPanel(document, self.view, self.notices)
         self.transport, self.status = Transport(document, self.player), Status(document)
         self.measures, self.identify = MeasuresPanel(document), IdentifyPanel(document)
         self.curves, self.sopf = CurvesPanel(document), SopfPanel(document)
@@ -128,11 +128,7 @@ class MainWindow(QMainWindow):
         self.files.open_paths(_list_dropped_paths(event.mimeData()))
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and self._focus_keeps_key(event)
-        ):
+        if event.type() == QEvent.Type.ShortcutOverride and self._focus_keeps_key(event):
             event.accept()
             return True
         return super().event(event)
@@ -163,7 +159,9 @@ class MainWindow(QMainWindow):
         self.side.addTab(self.identify, "Identify")
         self.side.setAutoFillBackground(True)
         self.side.tabBar().setAccessibleName("Side panels")
-        self.arrangement = Arrangement(self.clip_list, self.stage, self.side, self.transport, self.curves, self.sopf)
+        self.arrangement = Arrangement(
+            self.clip_list, self.video_panel, self.side, self.transport, self.curves, self.sopf
+        )
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.arrangement)
         self.setCentralWidget(self._pages)
@@ -186,7 +184,7 @@ class MainWindow(QMainWindow):
         recent.aboutToShow.connect(lambda: self.files.list_recent(recent))
         menus["file"].insertMenu(menus["file"].actions()[2], recent)
         groups = [[commands[action_id] for action_id in group.split()] for group in _TOOLBAR]
-        self.stage.fill_toolbar(groups, [commands[action_id] for action_id in _WITH_TEXT])
+        self.video_panel.fill_toolbar(groups, [commands[action_id] for action_id in _WITH_TEXT])
         self._add_context_menu(self.view, _PICTURE_MENU)
         self._add_context_menu(self.transport, _TIMELINE_MENU)
         self._add_context_menu(self.clip_list, _LIST_MENU)
@@ -266,24 +264,21 @@ class MainWindow(QMainWindow):
         widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         widget.customContextMenuRequested.connect(pop_up)
 
-    def _focus_keeps_key(self, event: QKeyEvent) -> bool:
+    def _focus_keeps_key(self, event: QEvent) -> bool:
         focused = self.focusWidget()
-        if event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
+        if not isinstance(event, QKeyEvent) or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             return False
         return any(isinstance(focused, kind) and event.key() in keys for kind, keys in _OWN_KEYS.items())
 
     def _name_history(self) -> None:
         history = self.document.history
-        for action_id, verb, name in (
-            ("edit.undo", "Undo", history.undoText()),
-            ("edit.redo", "Redo", history.redoText()),
-        ):
-            self.commands[action_id].setText(f"{verb}: {name}" if name else verb)
+        self.commands["edit.undo"].setText(f"Undo: {history.undoText()}".removesuffix(": "))
+        self.commands["edit.redo"].setText(f"Redo: {history.redoText()}".removesuffix(": "))
         self.commands.refresh()
 
     def _follow_clip(self) -> None:
         clip = self.document.clip
-        self.setWindowTitle(f"{names_of(self.document.clips)[clip]} – gaitviewer" if clip else "gaitviewer")
+        self.setWindowTitle(f"{name_clips(self.document.clips)[clip]} – gaitviewer" if clip else "gaitviewer")
         if clip is None:
             self._pages.setCurrentWidget(self.welcome)
         else:

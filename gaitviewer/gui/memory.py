@@ -13,12 +13,12 @@ _M_ARENA_MAX = -8  # glibc's name for the setting
 
 
 def share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and each grows to the largest job that it has served."""
+    """Keep glibc from giving threads heaps of their own, each of which grows to the largest job that it has served."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
-class Collector(QTimer):
+class GarbageCollector(QTimer):
     """Collects garbage in the window's thread alone, and briefly.
 
     Left to itself, Python collects in whichever thread allocates. A worker would then destroy Qt's objects, which may

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from gaitviewer.common.progress import Progress
-from gaitviewer.gui.dialogs import ask_files, dialog_with
+from gaitviewer.gui.dialogs import ask_files, build_dialog
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import button, label
@@ -44,7 +44,7 @@ class NetworkInstaller(QObject):
         own_file = button("Choose a file that I have…", lambda: dialog.done(_OWN_FILE), "link")
         own_file.setAutoDefault(False)
         parts = [label(state, "title"), label(about, wrap=True), own_file]
-        dialog, download = dialog_with(self._window, "Person network", parts, "Download")
+        dialog, download = build_dialog(self._window, "Person network", parts, "Download")
         dialog.resize(_DIALOG_PX, dialog.heightForWidth(_DIALOG_PX))
         own_file.setEnabled(model_file.network_supported())
         download.setEnabled(model_file.network_supported() and not model_file.network_installed())

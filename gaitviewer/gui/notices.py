@@ -3,15 +3,16 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMessageBox, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from gaitviewer.gui.dialogs import show_message
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.jobs import relay
+from gaitviewer.gui.jobs import get_relay
 from gaitviewer.gui.network import NetworkInstaller
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.widgets import JobBar, button, icon_button, label
 
-_LONGEST = 320  # letters; the rest is behind "Details"
+_LONGEST, _LONGEST_IN_BOX = 320, 1280  # letters; the rest is behind "Details"
 _OFFERED = "window/network_declined"
 
 Choices = Mapping[str, Callable[[], object]]
@@ -34,7 +35,7 @@ class Notice(QFrame):
         self.hide()
 
     def say(self, text: str, choices: Choices | None = None) -> None:
-        """No text hides it."""
+        """Show this text with a link for each choice, or hide the strip if there is no text."""
         self.text, choices = text, dict(choices or {}) if text else {}
         shown = text.replace("\n", " ")
         if len(shown) > _LONGEST:
@@ -50,11 +51,9 @@ class Notice(QFrame):
         self.setVisible(bool(text))
 
     def _show_all(self) -> None:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "Details", self.text[: 4 * _LONGEST], parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setDetailedText(self.text if len(self.text) > 4 * _LONGEST else "")
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        show_message(
+            self, "Details", self.text[:_LONGEST_IN_BOX], self.text if len(self.text) > _LONGEST_IN_BOX else ""
+        )
 
 
 class Notices(QWidget):
@@ -76,14 +75,14 @@ class Notices(QWidget):
         for strip in (self.problem, self.news, self.trouble, self.note, self.offer, download):
             column.addWidget(strip)
         document.problem.connect(self.problem.say)
-        relay().problem.connect(self.problem.say)
+        get_relay().problem.connect(self.problem.say)
         document.clip_changed.connect(self._follow)
         network.runner.busy_changed.connect(self._follow)
 
     def _follow(self) -> None:
         clip = self._document.clip
-        trouble, choices = self._trouble_of(clip) if clip else ("", {})
-        note = _note_on(clip) if clip else ""
+        trouble, choices = self._describe_trouble(clip) if clip else ("", {})
+        note = _compose_note(clip) if clip else ""
         note = "" if (clip, note) in self._dismissed else note
         # A clip with no walk is always offered the network; one that has walks only until the user declines.
         wanted = clip and clip.wants_network and not (clip.summaries and QSettings().value(_OFFERED, False, bool))
@@ -95,12 +94,12 @@ class Notices(QWidget):
             getting = {"Download": self._network.download, "Choose the file…": self._network.choose_file}
             self.offer.say(f"{note} {self._network.offer()}".strip() if offered else "", getting)
 
-    def _trouble_of(self, clip: OpenClip) -> tuple[str, Choices]:
+    def _describe_trouble(self, clip: OpenClip) -> tuple[str, Choices]:
         if clip.save_problem:
             return f"Your latest corrections are not saved. {clip.save_problem}", {"Try again": clip.save_again}
-        if clip.state == "failed" and clip.footage:
+        if clip.state == "failed" and clip.info:
             return clip.problem, {"Try again": lambda: self._document.analyse_again(clip)}
-        if clip.state == "stopped" and clip.footage:
+        if clip.state == "stopped" and clip.info:
             return "The analysis was cancelled.", {"Analyse": clip.start}
         if clip.state == "ready" and clip.problem:
             return clip.problem, {"Mark a walk": self._mark_walk}
@@ -113,11 +112,11 @@ class Notices(QWidget):
     def _decline(self) -> None:
         QSettings().setValue(_OFFERED, True)
         clip = self._document.clip
-        self._dismissed |= {(clip, _OFFERED), (clip, _note_on(clip) if clip else "")}
+        self._dismissed |= {(clip, _OFFERED), (clip, _compose_note(clip) if clip else "")}
         self._follow()
 
 
-def _note_on(clip: OpenClip) -> str:
+def _compose_note(clip: OpenClip) -> str:
     notes = clip.notes if clip.walks else []
     if clip.saved_elsewhere:
         notes.append(f"The clip's folder cannot be written, so corrections are kept in {clip.saved_elsewhere.parent}.")

@@ -49,15 +49,8 @@ class WalkSummary:
     def of(cls, analysed: WalkAnalysis) -> WalkSummary:
         walk, fit = analysed.walk, analysed.fit
         doubtful, confidence = int(fit.doubtful.sum()), float(fit.confidence.mean())
-        return cls(
-            walk.first_frame,
-            walk.last_frame,
-            walk.direction,
-            fit.gait,
-            analysed.measures.backwards,
-            doubtful,
-            confidence,
-        )
+        backwards = analysed.measures.backwards
+        return cls(walk.first_frame, walk.last_frame, walk.direction, fit.gait, backwards, doubtful, confidence)
 
     @property
     def frames(self) -> int:
@@ -65,7 +58,7 @@ class WalkSummary:
 
 
 class OpenClip(QObject):
-    changed = Signal()  # its state, footage, corrections or walks
+    changed = Signal()  # its state, info, corrections or walks
     refitted = Signal(object)  # the ClipAnalysis that follows an edit
 
     def __init__(self, path: Path, settings: Settings, parent: QObject) -> None:
@@ -77,7 +70,7 @@ class OpenClip(QObject):
         self.saved_elsewhere: Path | None = None  # where they went, if the clip's folder could not be written
         self.unreadable_file: Path | None = None  # the corrections file that keeps it from opening
         self.wants_network = False
-        self.footage: ClipInfo | None = None
+        self.info: ClipInfo | None = None
         self.corrections: Corrections | None = None  # the latest; the analysis catches up in the background
         self.analysis: ClipAnalysis | None = None  # let go while other clips are looked at
         self.walks: tuple[WalkAnalysis, ...] = ()  # grows during the first analysis
@@ -94,7 +87,7 @@ class OpenClip(QObject):
 
     @property
     def notes(self) -> list[str]:
-        """Without the one that names a terminal command: the window offers the person network itself."""
+        """All but the note that names a command, since the window offers the person network itself."""
         return [note for note in self.analysis.notes if "`gaitviewer" not in note] if self.analysis else []
 
     @property
@@ -102,12 +95,12 @@ class OpenClip(QObject):
         return self.corrections is not None and self.corrections.reviewed
 
     @property
-    def settled(self) -> bool:
+    def is_up_to_date(self) -> bool:
         """Whether the walks show every correction."""
         return self.analysis is not None and self.analysis.corrections == self.corrections
 
-    def analysed(self, progress: Progress = silent) -> ClipAnalysis:
-        """The analysis with the latest corrections, from memory or the cache if it can be. Call it inside a job."""
+    def compute_analysis(self, progress: Progress = silent) -> ClipAnalysis:
+        """Return the analysis with the latest corrections, from memory or the cache if possible. Call it in a job."""
         from gaitviewer.pipeline.stages import analyze, revise
 
         analysis, corrections = self.analysis, self.corrections
@@ -117,13 +110,13 @@ class OpenClip(QObject):
 
     def start(self) -> None:
         """Bring the analysis up to date."""
-        if self.footage is None:
-            self.runner.run(self._read, self._opened, self._fail)
+        if self.info is None:
+            self.runner.run(self._read, self._on_opened, self._fail)
         elif self.analysis is None:
             self.walks, self.wants_network = (), False
-            self.runner.run(self._analyse, self._take, self._fail)
+            self.runner.run(self._analyse, self._on_analysed, self._fail)
         else:
-            self.runner.run(self._revise, self._take, self._fail)
+            self.runner.run(self._revise, self._on_analysed, self._fail)
         self.state, self.problem = "analysing" if self.analysis is None else "ready", ""
         self.changed.emit()
 
@@ -132,7 +125,7 @@ class OpenClip(QObject):
         self.state = "stopped"
         self.changed.emit()
 
-    def let_go(self) -> None:
+    def release_analysis(self) -> None:
         self.analysis, self.walks, self.walks_before_edit = None, (), ()
 
     def correct(self, before: Corrections, after: Corrections) -> None:
@@ -151,9 +144,9 @@ class OpenClip(QObject):
     def _save(self) -> None:
         from gaitviewer.storage.corrections_file import save_corrections
 
-        assert self.footage and self.corrections
+        assert self.info and self.corrections
         try:
-            saved = save_corrections(self.path, self.footage.fingerprint, self.corrections, self._last_saved)
+            saved = save_corrections(self.path, self.info.fingerprint, self.corrections, self._last_saved)
         except GaitviewerError as error:
             self.save_problem = str(error)
         else:
@@ -168,29 +161,29 @@ class OpenClip(QObject):
         self.unreadable_file = None
         try:
             with open_clip(self.path, self.settings.fps) as clip:
-                footage = ClipInfo(clip.size, clip.times_s, clip.fingerprint)
-            return footage, load_corrections(self.path, footage.fingerprint)
+                info = ClipInfo(clip.size, clip.times_s, clip.fingerprint)
+            return info, load_corrections(self.path, info.fingerprint)
         except UnreadableCorrectionsError as error:
             self.unreadable_file = error.file
             raise
 
-    def _opened(self, opened: tuple[ClipInfo, Corrections]) -> None:
-        self.footage, self.corrections = opened
+    def _on_opened(self, opened: tuple[ClipInfo, Corrections]) -> None:
+        self.info, self.corrections = opened
         self.start()
 
     def _analyse(self, progress: Progress) -> ClipAnalysis:
         from gaitviewer.pipeline.stages import analyze
 
         def on_walk(walk: WalkAnalysis) -> None:
-            _prepare(walk)
+            _precompute(walk)
             self.runner.post(lambda: self._show((*self.walks, walk)))
 
         return analyze(self.path, self.settings, self.corrections, progress, on_walk)
 
     def _revise(self, progress: Progress) -> ClipAnalysis:
-        earlier, analysis = self.walks, self.analysed(progress)
+        earlier, analysis = self.walks, self.compute_analysis(progress)
         for walk in analysis.walks:
-            _prepare(walk, is_tracked_anew=all(walk.tracking is not other.tracking for other in earlier))
+            _precompute(walk, is_tracked_anew=all(walk.tracking is not other.tracking for other in earlier))
         return analysis
 
     def _show(self, walks: tuple[WalkAnalysis, ...]) -> None:
@@ -199,19 +192,19 @@ class OpenClip(QObject):
             self.summaries = tuple(map(WalkSummary.of, walks))
         self.changed.emit()
 
-    def _take(self, analysis: ClipAnalysis) -> None:
-        assert self.footage
-        if analysis.fingerprint != self.footage.fingerprint:
+    def _on_analysed(self, analysis: ClipAnalysis) -> None:
+        assert self.info
+        if analysis.fingerprint != self.info.fingerprint:
             self._start_afresh()
             return
         edited = self.analysis is not None
         self.wants_network = analysis.search.network_would_help
         self.walks_before_edit = self.walks if edited else ()
         self.analysis, self.state = analysis, "ready"
-        self.footage = ClipInfo(analysis.size, analysis.times_s, analysis.fingerprint)
+        self.info = ClipInfo(analysis.size, analysis.times_s, analysis.fingerprint)
         if not analysis.walks:
             self.problem = "Every walk in it was deleted." if analysis.search.walks else " ".join(self.notes)
-        behind = not self.settled  # asked first, since the document may let go of a finished analysis at once
+        behind = not self.is_up_to_date  # asked first, since the document may let go of a finished analysis at once
         self._show(analysis.walks)
         if behind:
             self.start()
@@ -219,9 +212,9 @@ class OpenClip(QObject):
             self.refitted.emit(analysis)
 
     def _start_afresh(self) -> None:
-        """The file was replaced by other footage, to which these corrections and their history do not belong."""
-        self.let_go()
-        self.footage, self.corrections, self._last_saved, self.summaries = None, None, None, ()
+        """Drop the corrections and their history, because the file was replaced by other footage."""
+        self.release_analysis()
+        self.info, self.corrections, self._last_saved, self.summaries = None, None, None, ()
         self.history.clear()
         self.start()
 
@@ -230,8 +223,8 @@ class OpenClip(QObject):
         self.changed.emit()
 
 
-def names_of(clips: Sequence[OpenClip]) -> dict[OpenClip, str]:
-    """Each with as many of its folders as tell it from the others: in a data set, every person has an `fn00`."""
+def name_clips(clips: Sequence[OpenClip]) -> dict[OpenClip, str]:
+    """Name each clip with as many of its folders as tell it from the others, since data sets repeat file names."""
     names, depth = {clip: clip.name for clip in clips}, 1
     while True:
         counts, depth = Counter(names.values()), depth + 1
@@ -241,6 +234,6 @@ def names_of(clips: Sequence[OpenClip]) -> dict[OpenClip, str]:
         names |= {clip: "/".join(clip.path.parts[-depth:]) for clip in alike}
 
 
-def _prepare(walk: WalkAnalysis, is_tracked_anew: bool = True) -> object:
-    """These are worked out on first use, which must not be in the window's thread."""
+def _precompute(walk: WalkAnalysis, is_tracked_anew: bool = True) -> object:
+    """Work out a walk's lazy values, whose first use must not be in the window's thread."""
     return walk.measures, is_tracked_anew and walk.cleaned

@@ -73,7 +73,7 @@ class Player(QObject):
         walks, walk = self._document.walks, self._document.walk
         if walk:
             chosen = walks[(walks.index(walk) + step) % len(walks)]
-            self._document.select_walk(chosen, chosen.walk.first_frame)
+            self._document.select_walk(chosen, chosen.first_frame)
 
     def next_pin(self, step: int) -> None:
         places = [
@@ -84,16 +84,16 @@ class Player(QObject):
         self._visit(places, step, "Nothing is pinned. Drag a joint to pin it.")
 
     def next_doubt(self, step: int) -> None:
-        """To the least confident frame of the next doubtful stretch."""
+        """Go to the least confident frame of the next doubtful stretch."""
         places = [
             (walk.fit.first_frame + first + int(walk.fit.confidence[first : last + 1].argmin()), number)
             for number, walk in enumerate(self._document.walks)
-            for first, last in stretches(walk.fit.doubtful)
+            for first, last in find_runs(walk.fit.doubtful)
         ]
         self._visit(places, step, "No frame of this clip is doubtful.")
 
     def _visit(self, places: list[tuple[int, int]], step: int, otherwise: str) -> None:
-        """`places` are frames, each with its walk's number. After the last comes the first."""
+        """Go to the next of `places`, each a frame and its walk's number. After the last comes the first."""
         document = self._document
         if not (places and document.walk):
             document.said.emit(otherwise)
@@ -108,12 +108,12 @@ class Player(QObject):
         if self.repeats and document.span:
             return document.span
         if self.repeats and document.walk:
-            return document.walk.walk.first_frame, document.walk.walk.last_frame
+            return document.walk.first_frame, document.walk.last_frame
         return 0, document.frame_count - 1
 
     def _advance(self) -> None:
         document = self._document
-        if not (document.clip and document.clip.footage):
+        if not (document.clip and document.clip.info):
             self.pause()
             return
         if not self._picture_is_current():
@@ -123,7 +123,7 @@ class Player(QObject):
         now_s = time.monotonic()
         self._position_s += self.speed * min(now_s - self._ticked_s, _LONGEST_JUMP_S)
         self._ticked_s = now_s
-        times_s, (first, last) = document.clip.footage.times_s, self._range()
+        times_s, (first, last) = document.clip.info.times_s, self._range()
         frame = int(times_s.searchsorted(self._position_s, "right")) - 1
         if self.repeats and not first <= frame < last:
             frame, self._position_s = first, float(times_s[first])
@@ -133,8 +133,8 @@ class Player(QObject):
         document.seek(frame)
 
 
-def stretches(flags: Bools) -> list[tuple[int, int]]:
-    """The first and last index of each run of true values."""
+def find_runs(flags: Bools) -> list[tuple[int, int]]:
+    """Return the first and last index of each run of true values."""
     import numpy as np
 
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()

@@ -35,24 +35,24 @@ class Samples(QObject):
         """Play a probe, enrol the six figures, and say which of them it is."""
 
         def enrol() -> None:
-            people = {own_copy(clip): name for name, clips in sample.gallery_clips().items() for clip in clips}
+            people = {locate_copy(clip): name for name, clips in sample.gallery_clips().items() for clip in clips}
             self._identify.gallery.enrol_files(lambda: people, then=identify)
 
         def identify() -> None:
-            if self._document.clip and self._document.clip.path == own_copy(sample.PROBE):
+            if self._document.clip and self._document.clip.path == locate_copy(sample.PROBE):
                 self._identify.identify()
 
         def begin() -> None:
-            self._to_play = own_copy(sample.PROBE) if playing else None
-            self._document.open(own_copy(sample.PROBE))
+            self._to_play = locate_copy(sample.PROBE) if playing else None
+            self._document.open(locate_copy(sample.PROBE))
             self._document.reveal.emit(self._identify)
-            self._identify.gallery.open(own_copy(sample.FOLDER) / "sample.gallery", create=True, then=enrol)
+            self._identify.gallery.open(locate_copy(sample.FOLDER) / "sample.gallery", create=True, then=enrol)
             self._play()
 
         self._with_copy(begin)
 
     def open_damaged(self) -> None:
-        self._with_copy(lambda: self._document.open(own_copy(sample.DAMAGED)))
+        self._with_copy(lambda: self._document.open(locate_copy(sample.DAMAGED)))
 
     def _with_copy(self, then: Callable[[], object]) -> None:
         self._runner.run(_copy, lambda _: then(), self._document.problem.emit)
@@ -64,13 +64,13 @@ class Samples(QObject):
             self._player.play()
 
 
-def own_copy(path: Path) -> Path:
+def locate_copy(path: Path) -> Path:
     return (data_folder() / "sample" / path.relative_to(sample.FOLDER)).absolute()
 
 
 def _copy(progress: Progress) -> None:
     for clip in sample.FOLDER.rglob("*.mp4"):
-        copy = own_copy(clip)
+        copy = locate_copy(clip)
         try:
             if not (copy.exists() and filecmp.cmp(clip, copy)):
                 copy.parent.mkdir(parents=True, exist_ok=True)

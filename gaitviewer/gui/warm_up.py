@@ -10,7 +10,7 @@ from shiboken6 import isValid
 
 from gaitviewer.common.progress import Progress
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.jobs import Runner, relay
+from gaitviewer.gui.jobs import Runner, get_relay
 from gaitviewer.settings import Settings
 from gaitviewer.synthetic import sample
 
@@ -84,7 +84,7 @@ class WarmUp(QObject):
         from numba.core import event
 
         def tell(change: int) -> None:
-            relay().posted.emit(lambda: self._count(change) if isValid(self) else None)
+            get_relay().posted.emit(lambda: self._count(change) if isValid(self) else None)
 
         class Listener(event.Listener):
             def on_start(self, happened: object) -> None:

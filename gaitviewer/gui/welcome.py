@@ -33,7 +33,7 @@ class Welcome(QFrame):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
             column.addWidget(line)
         column.addSpacing(10)
-        column.addWidget(_centred([self.open_button, self.sample_button]))
+        column.addWidget(_centre_in_row([self.open_button, self.sample_button]))
         column.addSpacing(14)
         column.addWidget(self._recent)
         column.addStretch()
@@ -51,7 +51,7 @@ class Welcome(QFrame):
         if not self.isVisible():
             return
         links = [self._link(path) for path in self._files.recent()[:_RECENT_SHOWN]]
-        earlier, self._recent = self._recent, _centred([label("Recent", "muted"), *links] if links else [])
+        earlier, self._recent = self._recent, _centre_in_row([label("Recent", "muted"), *links] if links else [])
         self._column.replaceWidget(earlier, self._recent)
         earlier.hide()
         earlier.deleteLater()
@@ -63,7 +63,7 @@ class Welcome(QFrame):
         return link
 
 
-def _centred(parts: Sequence[QWidget]) -> QWidget:
+def _centre_in_row(parts: Sequence[QWidget]) -> QWidget:
     holder = QWidget()
     row = QHBoxLayout(holder)
     row.setContentsMargins(0, 0, 0, 0)

@@ -20,7 +20,7 @@ from gaitviewer.gui.jobs import Runner
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Plain text, whatever the user typed. Roles: muted, heading, title, display, good, bad, key."""
+    """Return a label of plain text, whatever the user typed. Roles: muted, heading, title, display, good, bad, key."""
     made = QLabel(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setProperty("role", role)
@@ -29,7 +29,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def button(text: str, run: Callable[[], object], role: str = "", icon: str = "") -> QPushButton:
-    """Roles: primary, link."""
+    """Return a button that calls `run`. Roles: primary, link."""
     made = QPushButton(text.replace("&", "&&"))
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -40,7 +40,7 @@ def button(text: str, run: Callable[[], object], role: str = "", icon: str = "")
 
 
 def icon_button(icon: str, name: str, run: Callable[[], object] | None = None) -> QToolButton:
-    """`name` is its tooltip and what a screen reader says."""
+    """Return a button with no text. `name` is its tooltip and what a screen reader says."""
     made = QToolButton()
     made.setToolTip(name)
     made.setAccessibleName(name)

@@ -14,8 +14,11 @@ from gaitviewer.synthetic.people import Colour, Person
 _BLEND = 0.5  # of a radius: capsules closer in depth than this share their shading, which hides the seams
 
 
-def capsules(person: Person, motion: Motion) -> tuple[Floats, Floats]:
-    """Both ends of each as x, y, z and radius in metres, (frames, capsules, 2, 4), and their colours."""
+def build_capsules(person: Person, motion: Motion) -> tuple[Floats, Floats]:
+    """Return each capsule's ends as x, y, z and radius in metres, (frames, capsules, 2, 4), and its colour.
+
+    The numbers here draw the figure: they are radii and offsets in parts of its height.
+    """
     at, unit = motion.joints_m, person.height_m
     ahead, up = unit * motion.forwards, unit * np.array([0, 1, 0])
     left = np.cross(motion.forwards, up)

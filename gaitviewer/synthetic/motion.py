@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.corrections.entries import SIDES, Direction, EventKind, Side
-from gaitviewer.synthetic.legs import ANKLE_HEIGHT, RATE_HZ, Legs, move_legs, points
+from gaitviewer.synthetic.legs import ANKLE_HEIGHT, RATE_HZ, Legs, locate_leg_points, move_legs
 from gaitviewer.synthetic.people import FIGURES, Person
 
 _MARGIN_S = 1.5  # worked out before and after the clip, so that its ends are like its middle
@@ -20,6 +20,10 @@ _HIP_APART, _SHOULDER_APART, _UPPER_ARM, _FOREARM, _HAND = 0.048, 0.105, 0.172, 
 _LEG_POINTS = ("knee", "ankle", "heel", "toe")
 _NECK = 0.045  # from the chin down to the shoulders' middle
 _TURN_S, _STUMBLE_S = 1.2, 0.16
+_TURN_VIGOUR, _FULL_STRIDE, _STUMBLE_HASTE = 0.3, 0.8, 0.3  # parts of the usual stride, and of the usual pace
+_PACE_DRIFT, _VIGOUR_DRIFT, _DRIFT_RATES = 0.01, 0.015, (1.3, 1.7)  # so that no two strides are alike; radians/s
+_PELVIS_SWAY, _USUAL_TRUNK = 0.008, 0.295  # parts of the height
+_TRUNK_LAG = 0.05  # cycles behind the feet
 _PARETIC_ELBOW_DEG = 85
 
 
@@ -67,15 +71,19 @@ class Motion:
 def move(walker: Walker, times_s: Floats) -> Motion:
     person, random = walker.person, np.random.default_rng(walker.seed)
     fine_s = np.arange(-_MARGIN_S, times_s[-1] + _MARGIN_S, 1 / RATE_HZ)
-    vigour, heading = _route(walker, fine_s)
+    vigour, heading = _plan_route(walker, fine_s)
     stumble = np.exp(-0.5 * ((fine_s - (walker.stumble_s or np.inf)) / _STUMBLE_S) ** 2)
     start, *drift = random.uniform(0, 2 * np.pi, 3)
-    pace = person.steps_per_minute / 120 * (1 + 0.01 * np.sin(1.3 * fine_s + drift[0]) + 0.3 * stumble)
-    vigour *= 1 + 0.015 * np.sin(1.7 * fine_s + drift[1])
+    pace = (
+        person.steps_per_minute
+        / 120
+        * (1 + _PACE_DRIFT * np.sin(_DRIFT_RATES[0] * fine_s + drift[0]) + _STUMBLE_HASTE * stumble)
+    )
+    vigour *= 1 + _VIGOUR_DRIFT * np.sin(_DRIFT_RATES[1] * fine_s + drift[1])
     curvature = person.height_m / walker.radius_m
     legs = move_legs(person, start + np.cumsum(pace) / RATE_HZ, vigour, stumble, curvature)
     heading -= curvature * (legs.travel - np.interp(times_s.mean(), fine_s, legs.travel))
-    lean = np.radians(person.lean_deg + vigour * np.cos(4 * np.pi * (legs.phase[0] - 0.05)) + 16 * stumble)
+    lean = np.radians(person.lean_deg + vigour * np.cos(4 * np.pi * (legs.phase[0] - _TRUNK_LAG)) + 16 * stumble)
 
     def filmed(values: Floats) -> Floats:
         columns = [np.interp(times_s, fine_s, column) for column in values.reshape(len(fine_s), -1).T]
@@ -89,9 +97,9 @@ def move(walker: Walker, times_s: Floats) -> Motion:
     covered = filmed(path)[present]
     path += (walker.middle[0], 0, walker.middle[1]) - (covered.min(0) + covered.max(0)) / 2
     axes = np.stack([forwards, np.broadcast_to([0, 1, 0], forwards.shape), np.cross(forwards, [0, 1, 0])], 1)
-    skeleton = _skeleton(person, legs, lean, vigour, curvature)
+    skeleton = _pose_skeleton(person, legs, lean, vigour, curvature)
     joints_m = {n: filmed(path + person.height_m * np.einsum("ni,nij->nj", at, axes)) for n, at in skeleton.items()}
-    striding = (fine_s >= times_s[present][0]) & (fine_s <= times_s[present][-1]) & (vigour > 0.8)
+    striding = (fine_s >= times_s[present][0]) & (fine_s <= times_s[present][-1]) & (vigour > _FULL_STRIDE)
     travel_m = person.height_m * filmed(legs.travel)
     return Motion(
         joints_m,
@@ -106,27 +114,27 @@ def move(walker: Walker, times_s: Floats) -> Motion:
     )
 
 
-def _route(walker: Walker, times_s: Floats) -> tuple[Floats, Floats]:
-    """How fully the person strides, and their heading from x towards the camera."""
+def _plan_route(walker: Walker, times_s: Floats) -> tuple[Floats, Floats]:
+    """Return how fully the person strides, and their heading from x towards the camera."""
     view = np.radians(walker.view_deg)
     heading = np.full(len(times_s), view if walker.direction == "right" else np.pi - view)
     vigour = np.ones(len(times_s))
     for turn_s in walker.turns_s:
         heading += np.pi * np.clip((times_s - turn_s) / _TURN_S + 0.5, 0, 1)
-        vigour[np.abs(times_s - turn_s) < _TURN_S / 2] = 0.3
+        vigour[np.abs(times_s - turn_s) < _TURN_S / 2] = _TURN_VIGOUR
     for from_s, to_s in walker.stands_s:
         vigour[(times_s >= (from_s or -np.inf)) & (times_s <= to_s)] = 0
     return gaussian_filter1d(vigour, RATE_HZ / 6), gaussian_filter1d(heading, RATE_HZ / 8)
 
 
-def _skeleton(person: Person, legs: Legs, lean: Floats, vigour: Floats, curvature: float) -> dict[str, Floats]:
-    """Each joint forwards, up and to the walker's left of the spot under the pelvis, in parts of the height."""
+def _pose_skeleton(person: Person, legs: Legs, lean: Floats, vigour: Floats, curvature: float) -> dict[str, Floats]:
+    """Return each joint forwards, up and to the walker's left of the spot under the pelvis, in parts of the height."""
 
     def along(angle: Floats, length: float) -> Floats:
         return length * np.column_stack([np.sin(angle), -np.cos(angle), np.zeros_like(angle)])
 
-    over_left = np.sin(2 * np.pi * (legs.phase[0] - 0.05))
-    sway = 0.008 * vigour * over_left
+    over_left = np.sin(2 * np.pi * (legs.phase[0] - _TRUNK_LAG))
+    sway = _PELVIS_SWAY * vigour * over_left
     hip = np.column_stack([np.zeros_like(sway), legs.hip_height.mean(0), sway])
     trunk = 1 - ANKLE_HEIGHT - person.shank - person.thigh - person.head - _NECK
     neck = hip - along(-lean, trunk)
@@ -134,7 +142,7 @@ def _skeleton(person: Person, legs: Legs, lean: Floats, vigour: Floats, curvatur
     for index, (side, outwards) in enumerate(zip(SIDES, (1, -1), strict=True)):
         own = np.column_stack([hip[:, 0], legs.hip_height[index], sway + outwards * _HIP_APART])
         joints[f"{side}_hip"] = own
-        chain = points(person, legs.angles[index])
+        chain = locate_leg_points(person, legs.angles[index])
         for number, name in enumerate(_LEG_POINTS):
             out = (legs.foot_out[index] + _HIP_APART) / 2 if name == "knee" else legs.foot_out[index]
             joints[f"{side}_{name}"] = _bend(own[:, :2] + chain[:, number], outwards * out, curvature)
@@ -147,8 +155,8 @@ def _skeleton(person: Person, legs: Legs, lean: Floats, vigour: Floats, curvatur
         shoulder = neck + along(-lean, 0.018) + np.outer(swing, (0.006, 0, 0))
         joints[f"{side}_shoulder"] = shoulder + np.array([0, 0, outwards * _SHOULDER_APART * person.girth**0.5])
         out = np.array([0, 0, outwards * 0.012 * person.girth**2])
-        joints[f"{side}_elbow"] = joints[f"{side}_shoulder"] + along(arm, _UPPER_ARM * trunk / 0.295) + out
-        joints[f"{side}_wrist"] = joints[f"{side}_elbow"] + along(forearm, _FOREARM * trunk / 0.295)
+        joints[f"{side}_elbow"] = joints[f"{side}_shoulder"] + along(arm, _UPPER_ARM * trunk / _USUAL_TRUNK) + out
+        joints[f"{side}_wrist"] = joints[f"{side}_elbow"] + along(forearm, _FOREARM * trunk / _USUAL_TRUNK)
         joints[f"{side}_hand"] = joints[f"{side}_wrist"] + along(forearm + 0.15, _HAND)
     roll = Rotation.from_rotvec(np.outer(person.sway_deg * vigour * over_left, (1, 0, 0)), degrees=True)
     for name in joints:
@@ -193,7 +201,7 @@ def _find_contacts(legs: Legs, times_s: Floats, striding: Bools) -> tuple[TrueEv
 def _find_zeni_events(
     skeleton: dict[str, Floats], legs: Legs, times_s: Floats, striding: Bools
 ) -> tuple[TrueEvent, ...]:
-    """Zeni's rule: the heel strikes when furthest ahead of the pelvis, and the toe leaves when furthest behind."""
+    """Return events by Zeni's rule: a heel strikes furthest ahead of the pelvis, and a toe leaves furthest behind."""
     kinds: tuple[tuple[EventKind, str, int, float], ...] = (("heel_strike", "heel", 1, 0), ("toe_off", "toe", -1, 0.55))
     events = []
     for side, phase in zip(SIDES, legs.phase, strict=True):

@@ -11,5 +11,5 @@ DAMAGED = FOLDER / "damaged.mp4"
 
 
 def gallery_clips() -> dict[str, list[Path]]:
-    """Each figure's name and its clips."""
+    """Return each figure's name and its clips."""
     return {clip.parent.name: sorted(clip.parent.glob("*.mp4")) for clip in sorted(FOLDER.glob("gallery/*/*.mp4"))}

@@ -15,8 +15,8 @@ _CROSSING_S = {"A": 3.3, "B": 3.4, "C": 3.0, "D": 4.0, "E": 4.6, "F": 2.7}  # th
 _CRF = 23  # keeps all the clips under 4 MB
 
 
-def scenes() -> dict[Path, tuple[str, Scene]]:
-    """Each clip's path, with who is in it and its scene."""
+def list_scenes() -> dict[Path, tuple[str, Scene]]:
+    """Return each clip's path, with who is in it and its scene."""
     clips = {}
     people = list(FIGURES.values())
     for number, (letter, person) in enumerate(FIGURES.items()):
@@ -39,7 +39,7 @@ def main() -> None:
     with sample.MANIFEST.open("w", newline="", encoding="utf-8") as file:
         manifest = csv.writer(file, lineterminator="\n")
         manifest.writerow(["path", "person", "role", "condition"])
-        for path, (person, scene) in scenes().items():
+        for path, (person, scene) in list_scenes().items():
             path.parent.mkdir(parents=True, exist_ok=True)
             RenderedClip(scene).write(path, _CRF, "medium")
             part = ("probe", "other shirt") if path.parent == sample.PROBE.parent else ("gallery", "")

@@ -15,9 +15,9 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter1d
 
 from gaitviewer.common.arrays import Floats, Pixels
-from gaitviewer.synthetic.body import capsules, paint
+from gaitviewer.synthetic.body import build_capsules, paint
 from gaitviewer.synthetic.motion import Motion, Walker, move
-from gaitviewer.synthetic.room import View, empty_room
+from gaitviewer.synthetic.room import View, render_room
 from gaitviewer.video.clip import Size
 from gaitviewer.video.writer import write_video
 
@@ -73,9 +73,11 @@ class RenderedClip:
         self.times_s = np.arange(round(scene.seconds * scene.fps)) / scene.fps
         self.walkers = scene.walkers if isinstance(scene.walkers, tuple) else (scene.walkers,)
         motions = [move(walker, self.times_s) for walker in self.walkers]
-        self._views = _views(scene, motions, len(self))
-        self.truths = tuple(self._truth(*pair) for pair in zip(self.walkers, motions, strict=True))
-        self._bodies = [capsules(walker.person, motion) for walker, motion in zip(self.walkers, motions, strict=True)]
+        self._views = _place_camera(scene, motions, len(self))
+        self.truths = tuple(self._project_motion(*pair) for pair in zip(self.walkers, motions, strict=True))
+        self._bodies = [
+            build_capsules(walker.person, motion) for walker, motion in zip(self.walkers, motions, strict=True)
+        ]
         self._wall_z_m = _WALL_BEHIND_M + max((m.joints_m["hip"][m.present, 2].max() for m in motions), default=0)
 
     def __len__(self) -> int:
@@ -83,7 +85,7 @@ class RenderedClip:
 
     @property
     def truth(self) -> Truth:
-        """Of the first walker."""
+        """The first walker's truth."""
         return self.truths[0]
 
     def frames(self) -> Iterator[Pixels]:
@@ -92,10 +94,10 @@ class RenderedClip:
     def frame(self, index: int) -> Pixels:
         scene, room = self.scene, self.empty_scene(index)
         picture = room.copy()
-        for walker in self._far_to_near(index):
+        for walker in self._order_far_to_near(index):
             self._cast_shadow(picture, index, walker)
-        for walker in self._far_to_near(index):
-            place, body = self._painted(index, walker)
+        for walker in self._order_far_to_near(index):
+            place, body = self._paint_walker(index, walker)
             if body.size:
                 picture[place] = body[..., :3] + picture[place] * (1 - body[..., 3:] / np.float32(255))
         for damage in scene.damage:
@@ -106,25 +108,25 @@ class RenderedClip:
         return cv2.addWeighted(picture, 1 + scene.exposure_drift * index / len(self), grain, 1, -128)
 
     def mask(self, index: int, walker: int | None = None) -> Pixels:
-        """How much of each pixel is this walker, or anybody, 0 to 255, as if nothing were in the way."""
+        """Return how much of each pixel is this walker, or anybody, 0 to 255, as if nothing were in the way."""
         mask = np.zeros(self.scene.size[::-1], np.uint8)
-        for present in self._far_to_near(index):
+        for present in self._order_far_to_near(index):
             if walker in (None, present):
-                place, body = self._painted(index, present)
+                place, body = self._paint_walker(index, present)
                 mask[place] = np.maximum(mask[place], body[..., 3])
         return mask
 
     def empty_scene(self, index: int = 0) -> Pixels:
         is_still = self.scene.camera == "still" and not self.scene.shake_deg
-        return self._still_room if is_still else empty_room(self._views[index], self._wall_z_m)
+        return self._still_room if is_still else render_room(self._views[index], self._wall_z_m)
 
     def write(self, path: Path, crf: int = 18, preset: str = "veryfast") -> Path:
-        """As an MP4."""
+        """Write the scene as an MP4."""
         write_video(path, self.frames(), self.times_s, crf, preset)
         return path
 
     def write_silhouettes(self, folder: Path) -> Path:
-        """As a folder of masks. A folder is read at 25 frames/s unless told otherwise."""
+        """Write a folder of masks, which is read at 25 frames/s unless told otherwise."""
         folder.mkdir(parents=True, exist_ok=True)
         for index in range(len(self)):
             Image.fromarray(self.mask(index) > 127).save(folder / f"{index:04}.png")
@@ -132,7 +134,7 @@ class RenderedClip:
 
     @cached_property
     def _still_room(self) -> Pixels:
-        return empty_room(self._views[0], self._wall_z_m)
+        return render_room(self._views[0], self._wall_z_m)
 
     @cached_property
     def _grain(self) -> Pixels:
@@ -140,7 +142,7 @@ class RenderedClip:
         noise = np.random.default_rng(0).standard_normal((height + 64, width + 64, 3), np.float32)
         return cv2.convertScaleAbs(noise * self.scene.noise + 128)
 
-    def _truth(self, walker: Walker, motion: Motion) -> Truth:
+    def _project_motion(self, walker: Walker, motion: Motion) -> Truth:
         joints = np.stack(list(motion.joints_m.values()), 1)
         seen = np.stack([view.project(points) for view, points in zip(self._views, joints, strict=True)], 1)
         projected = dict(zip(motion.joints_m, seen, strict=True))
@@ -152,12 +154,12 @@ class RenderedClip:
             **vars(motion), joints_px=joints_px, height_px=height_px, view_deg=np.degrees(np.arcsin(along.clip(0, 1)))
         )
 
-    def _far_to_near(self, index: int) -> list[int]:
+    def _order_far_to_near(self, index: int) -> list[int]:
         present = [number for number, truth in enumerate(self.truths) if truth.present[index]]
         return sorted(present, key=lambda number: -self.truths[number].joints_m["hip"][index, 2])
 
-    def _projected(self, index: int, ends_m: Floats) -> tuple[tuple[slice, slice], Floats]:
-        """The part of the picture that capsules cover, and the capsules in its pixels."""
+    def _project(self, index: int, ends_m: Floats) -> tuple[tuple[slice, slice], Floats]:
+        """Return the part of the picture that capsules cover, and the capsules in its pixels."""
         view = self._views[index]
         seen = view.project(ends_m[..., :3])
         radii = view.focal_px * ends_m[..., 3:] / seen[..., 2:]
@@ -167,9 +169,9 @@ class RenderedClip:
         ends = np.concatenate([(seen - (left, top, 0)) * (1, 1, view.focal_px / seen[..., 2].mean()), radii], -1)
         return (slice(top, bottom), slice(left, right)), ends
 
-    def _painted(self, index: int, walker: int) -> tuple[tuple[slice, slice], Pixels]:
+    def _paint_walker(self, index: int, walker: int) -> tuple[tuple[slice, slice], Pixels]:
         ends_m, colours = self._bodies[walker]
-        place, ends = self._projected(index, ends_m[index])
+        place, ends = self._project(index, ends_m[index])
         height, width = (part.stop - part.start for part in place)
         canvas = np.zeros((_FINE * height, _FINE * width, 4), np.uint8)
         if not canvas.size:
@@ -180,7 +182,7 @@ class RenderedClip:
     def _cast_shadow(self, picture: Pixels, index: int, walker: int) -> None:
         ends_m = self._bodies[walker][0][index].copy()
         ends_m[..., :3] += ends_m[..., 1:2] * _SHADOW_PER_M
-        place, ends = self._projected(index, ends_m)
+        place, ends = self._project(index, ends_m)
         shadow: Pixels = np.zeros(picture[place].shape, np.uint8)
         if shadow.size and self.scene.shadow:
             for (start, end), radius in zip((16 * ends[..., :2]).astype(int), ends[..., 3].mean(1), strict=True):
@@ -189,7 +191,7 @@ class RenderedClip:
             picture[place] -= cv2.multiply(picture[place], shadow, scale=self.scene.shadow / 255)
 
 
-def _views(scene: Scene, motions: list[Motion], frames: int) -> list[View]:
+def _place_camera(scene: Scene, motions: list[Motion], frames: int) -> list[View]:
     positions_m = np.tile([0, _CAMERA_HEIGHT_M, -scene.distance_m], (frames, 1))
     shake = gaussian_filter1d(np.random.default_rng(1).standard_normal((frames, 3)), scene.fps / 10, axis=0)
     angles_deg = scene.shake_deg * shake / shake.std() + (0, 0, scene.roll_deg)

@@ -13,7 +13,7 @@ from gaitviewer.errors import CancelledError, GaitviewerError
 from gaitviewer.export import tables
 from gaitviewer.export.file_names import choose_names
 from gaitviewer.export.formats import FORMATS, Format, write_as
-from gaitviewer.export.summary import summary_path
+from gaitviewer.export.summary import choose_summary_path
 from gaitviewer.settings import Settings
 
 
@@ -106,7 +106,7 @@ def test_a_deleted_walk_leaves_no_file_behind(analysed, out):
 def test_a_summary_does_not_replace_another_table(out):
     out.mkdir()
     (out / "summary.csv").write_text("my,own\n")
-    assert summary_path(out).name == "summary-2.csv"
+    assert choose_summary_path(out).name == "summary-2.csv"
 
 
 def test_a_new_format_is_one_file_and_one_line(analysed, out, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialogButtonBox, Q
 
 from gaitviewer import editing
 from gaitviewer.gui import jobs
-from gaitviewer.gui.app import application
+from gaitviewer.gui.app import get_application
 from gaitviewer.gui.document import Document
 from gaitviewer.synthetic import sample
 
@@ -29,13 +29,13 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def desk(qtbot, tmp_path):
-    application()
+    get_application()
     QSettings().clear()
     made = Desk(qtbot, tmp_path)
     yield made
     made.settle()
     made.answering.stop()
-    jobs.relay().problem.disconnect(made.document.problem)
+    jobs.get_relay().problem.disconnect(made.document.problem)
 
 
 class Desk:
@@ -46,7 +46,7 @@ class Desk:
         self.answering.start()
         self.document.said.connect(self.said.append)
         self.document.problem.connect(self.problems.append)
-        jobs.relay().problem.connect(self.document.problem)
+        jobs.get_relay().problem.connect(self.document.problem)
 
     def show(self, kind, width, height):
         panel = kind(self.document)
@@ -68,10 +68,10 @@ class Desk:
 
         def is_quiet():
             for _ in range(3):
-                if not jobs.idle():
+                if not jobs.is_idle():
                     return False
                 QApplication.processEvents()
-            return jobs.idle()
+            return jobs.is_idle()
 
         self.qtbot.waitUntil(is_quiet, timeout=PATIENCE_MS)
 

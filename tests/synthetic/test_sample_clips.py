@@ -7,29 +7,29 @@ from gaitviewer.biped.figure import JOINT
 from gaitviewer.corrections.entries import HANDLES, NO_CORRECTIONS
 from gaitviewer.pipeline.stages import analyze, revise
 from gaitviewer.synthetic import sample
-from gaitviewer.synthetic.sample_clips import scenes
+from gaitviewer.synthetic.sample_clips import list_scenes
 from gaitviewer.synthetic.scene import RenderedClip
 from gaitviewer.video.opening import open_clip
 
 
 def test_the_sample_is_small_and_is_what_the_generator_draws():
-    assert set(sample.FOLDER.rglob("*.mp4")) == set(scenes())
-    assert sum(path.stat().st_size for path in scenes()) < 4_000_000
+    assert set(sample.FOLDER.rglob("*.mp4")) == set(list_scenes())
+    assert sum(path.stat().st_size for path in list_scenes()) < 4_000_000
     for path in (sample.PROBE, sample.DAMAGED, sample.gallery_clips()["Figure F"][0]):
         with open_clip(path) as clip:
-            difference = np.abs(clip.frame(20).astype(int) - RenderedClip(scenes()[path][1]).frame(20))
+            difference = np.abs(clip.frame(20).astype(int) - RenderedClip(list_scenes()[path][1]).frame(20))
         assert np.mean(difference > 40) < 0.001
 
 
 def test_the_manifest_names_each_clips_figure():
     rows = csv.DictReader(sample.MANIFEST.read_text().splitlines())
     named = {sample.FOLDER / row["path"]: row["person"] for row in rows}
-    assert named == {path: person for path, (person, _) in scenes().items() if path != sample.DAMAGED}
+    assert named == {path: person for path, (person, _) in list_scenes().items() if path != sample.DAMAGED}
     assert (named[sample.PROBE], len(sample.gallery_clips())) == (sample.PROBE_PERSON, 6)
 
 
 def test_the_damaged_clip_is_fitted_badly_until_its_stance_is_dragged_right():
-    truth = RenderedClip(scenes()[sample.DAMAGED][1]).truth
+    truth = RenderedClip(list_scenes()[sample.DAMAGED][1]).truth
 
     def worst_joint_error(analysis):
         (walk,) = analysis.walks

@@ -17,7 +17,7 @@ from gaitviewer.gui import theme
 from gaitviewer.gui.compare.walkers import Walkers
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
-from gaitviewer.gui.open_clip import OpenClip, names_of
+from gaitviewer.gui.open_clip import OpenClip, name_clips
 from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
 from gaitviewer.gui.plots.legend import Legend
 from gaitviewer.gui.plots.walk_panel import tab_bar
@@ -153,7 +153,7 @@ class CompareWindow(QWidget):
     def _list_choices(self) -> bool:
         """Offer every open walk, and return whether the list changed."""
         choices = []
-        for clip, clip_name in names_of(self.document.clips).items():
+        for clip, clip_name in name_clips(self.document.clips).items():
             for number, summary in enumerate(clip.summaries):
                 name = clip_name if len(clip.summaries) == 1 else f"{clip_name}, walk {number + 1}"
                 choices.append(Choice(name, (clip, number, False), partial(_load_walk, clip, number, False)))
@@ -240,7 +240,7 @@ class CompareWindow(QWidget):
 def _load_walk(clip: OpenClip, number: int, uncorrected: bool, progress: Progress) -> WalkAnalysis:
     from gaitviewer.pipeline.stages import analyze_walk
 
-    analysis = clip.analysed(progress)
+    analysis = clip.compute_analysis(progress)
     if number >= len(analysis.walks):
         raise GaitviewerError(f"{clip.name} no longer has a walk {number + 1}.")
     walk = analysis.walks[number]

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
-from gaitviewer.gui.dialogs import dialog_with
+from gaitviewer.gui.dialogs import build_dialog
 from gaitviewer.gui.widgets import ElidedLabel, label
 
 _ROW_PX = 32
@@ -37,7 +37,7 @@ def ask_people(parent: QWidget, paths: Sequence[Path]) -> dict[Path, str]:
 
     everyone.textEdited.connect(name_all)
     advice = label("Who is in each file? All of its walks are enrolled under that name.", wrap=True)
-    dialog, _ = dialog_with(parent, "Enrol files", [advice, everyone, scrolling], "Enrol")
+    dialog, _ = build_dialog(parent, "Enrol files", [advice, everyone, scrolling], "Enrol")
     everyone.setVisible(len(names) > 1)
     names[paths[0]].setFocus(Qt.FocusReason.TabFocusReason)
     accepted = dialog.exec()

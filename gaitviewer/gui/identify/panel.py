@@ -185,7 +185,7 @@ class IdentifyPanel(QWidget):
             self._asked = ()
             self.runner.cancel()
             self.answer.show_answer(None)
-        elif clip and clip.analysis and clip.settled:
+        elif clip and clip.analysis and clip.is_up_to_date:
             analysis, method = clip.analysis, self.method.currentData()
             walks = analysis.walks if self.all_walks.isChecked() else (walk,)
             if (asked := (method, *walks)) != self._asked:
@@ -212,7 +212,7 @@ class IdentifyPanel(QWidget):
         A clip that was never corrected here says nothing: the gallery may have come from elsewhere, with corrections.
         """
         clip = self.document.clip
-        if clip and clip is not self._caught_up and clip.analysis and clip.settled and self.gallery.gallery:
+        if clip and clip is not self._caught_up and clip.analysis and clip.is_up_to_date and self.gallery.gallery:
             from gaitviewer.corrections.entries import NO_CORRECTIONS
             from gaitviewer.storage.corrections_file import corrections_path
 

@@ -21,18 +21,18 @@ class CorrectionMenu:
     def action_specs(self) -> list[ActionSpec]:
         document, history = self._document, self._document.history
 
-        def settled_here() -> bool:  # a swap reads the fit, which must therefore show the last one
-            return bool(document.clip and document.clip.settled and document.walk_here)
+        def fitted_here() -> bool:  # a swap reads the fit, which must therefore show the last one
+            return bool(document.clip and document.clip.is_up_to_date and document.walk_here)
 
         def inside() -> bool:
             walk = document.walk_here
-            return walk is not None and walk.walk.first_frame < document.frame < walk.walk.last_frame
+            return walk is not None and walk.first_frame < document.frame < walk.last_frame
 
         footage = partial(ActionSpec, enabled=lambda: document.corrections is not None)
         searched = partial(ActionSpec, enabled=lambda: bool(document.walk or document.analysis))
         walk = partial(ActionSpec, enabled=lambda: document.walk is not None)
         here = partial(ActionSpec, enabled=lambda: document.walk_here is not None)
-        swap, cut = partial(ActionSpec, enabled=settled_here), partial(ActionSpec, enabled=inside)
+        swap, cut = partial(ActionSpec, enabled=fitted_here), partial(ActionSpec, enabled=inside)
         shaping = "Adjust the body where the legs are apart; the whole walk is tracked again from it"
         return [
             ActionSpec("edit.undo", "Undo", self.undo, "Ctrl+Z", "undo", enabled=history.canUndo),
@@ -136,7 +136,7 @@ class CorrectionMenu:
         self._document.edit_walk("Pin the pose", editing.pin, self._document.frame, self._view.pinning.figure())
 
     def unpin(self) -> None:
-        """Only the selected joint, if one is."""
+        """Remove this frame's pin, or only the selected joint's if one is selected."""
         from gaitviewer import editing
 
         document, joint, placed = self._document, self._view.selected, self._pins_here()
@@ -157,26 +157,26 @@ class CorrectionMenu:
     def bound_span(self, end: int) -> None:
         document = self._document
         walk = document.walk_here
-        whole = (walk.walk.first_frame, walk.walk.last_frame) if walk else (0, document.frame_count - 1)
+        whole = (walk.first_frame, walk.last_frame) if walk else (0, document.frame_count - 1)
         first, last = document.span or whole
         document.select_span((first, document.frame) if end else (document.frame, last))
 
     def exclude(self) -> None:
-        """With no range selected, an excluded stretch under the cursor is included again."""
+        """Exclude the selected range or this frame, or include it again if it is excluded."""
         from gaitviewer import editing
 
         document = self._document
         assert document.corrections and document.walk
         first, last = document.span or (document.frame, document.frame)
         around = [old for old in document.own_corrections.exclusions if old.frame <= first and last <= old.last_frame]
-        touched = [w for w in document.walks if w.walk.first_frame <= last and first <= w.walk.last_frame]
+        touched = [w for w in document.walks if w.first_frame <= last and first <= w.last_frame]
         if around:
             document.edit("Include the frames again", editing.remove(document.corrections, *around))
         elif touched:
             corrections = document.corrections
             for walk in document.walks_beside_current():
                 if walk in touched:
-                    corrections = editing.exclude(corrections, walk, first, min(last, walk.walk.last_frame))
+                    corrections = editing.exclude(corrections, walk, first, min(last, walk.last_frame))
             document.edit(
                 f"Exclude frames {first} to {last}" if last > first else f"Exclude frame {first}", corrections
             )
@@ -200,7 +200,7 @@ class CorrectionMenu:
         self._document.edit_walk(name, getattr(editing, function), self._document.frame)
 
     def _pins_here(self) -> list["PlacedCorrection"]:
-        """The pins of this frame, or else the body that was shaped in it."""
+        """Return the pins of this frame, or else the body that was shaped in it."""
         document, corrections = self._document, self._document.corrections
         if not (document.walk_here and corrections):
             return []

@@ -49,7 +49,7 @@ class FileMenu(QObject):
             self.open_paths([folder])
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Whatever was chosen or dropped: clips, folders of clips, a gallery or a manifest."""
+        """Open whatever was chosen or dropped: clips, folders of clips, a gallery or a manifest."""
         others = {".gallery": self.gallery_given, ".csv": self.manifest_given}
         clips = []
         for path in paths:
@@ -58,7 +58,7 @@ class FileMenu(QObject):
             else:
                 clips.append(Path(str(path.absolute()).removesuffix(_CORRECTIONS)))
         if any(map(os.path.isdir, clips)):
-            self.runner.queue(partial(_expanded, clips), self._document.open_all)
+            self.runner.queue(partial(_expand_folders, clips), self._document.open_all)
         else:
             self._document.open_all(clips)
         self._remember(clips)
@@ -73,7 +73,7 @@ class FileMenu(QObject):
             self._document.close_all()
 
     def may_drop(self, clips: Sequence[OpenClip]) -> bool:
-        """True unless corrections could not be saved and the user wants to keep them."""
+        """Return True unless corrections could not be saved and the user wants to keep them."""
         for clip in clips:
             clip.save_again()
         unsaved = [clip.name for clip in clips if clip.save_problem]
@@ -100,8 +100,8 @@ class FileMenu(QObject):
         self.recent_changed.emit()
 
 
-def _expanded(paths: Sequence[Path], progress: Progress) -> list[Path]:
-    """A folder with no clip in it stands for itself, so that opening it says what is wrong."""
+def _expand_folders(paths: Sequence[Path], progress: Progress) -> list[Path]:
+    """Return the clips in these paths. A folder with none stands for itself, so that opening it says what is wrong."""
     from natsort import natsorted
 
     from gaitviewer.video.opening import is_clip

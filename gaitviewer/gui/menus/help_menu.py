@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QMessageBox, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from gaitviewer import __version__
 from gaitviewer.common.progress import Progress
 from gaitviewer.gui.actions import MENUS, Actions, ActionSpec
-from gaitviewer.gui.dialogs import confirm
+from gaitviewer.gui.dialogs import confirm, show_message
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.faults import log_path
+from gaitviewer.gui.faults import get_log_path
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import label
 
@@ -49,12 +49,8 @@ class HelpMenu:
         dialog.show()
 
     def show_about(self) -> None:
-        text = f"gaitviewer {__version__}\n\n{_ABOUT}\n\nErrors are logged in {log_path()}."
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "About gaitviewer", text, parent=self._window)
-        box.setIconPixmap(self._window.windowIcon().pixmap(64))
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        text = f"gaitviewer {__version__}\n\n{_ABOUT}\n\nErrors are logged in {get_log_path()}."
+        show_message(self._window, "About gaitviewer", text).setIconPixmap(self._window.windowIcon().pixmap(64))
 
     def clear_cache(self) -> None:
         def measure(progress: Progress) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.menus.numbers import ask_number
 from gaitviewer.gui.picture.ruler import RulerTool
 from gaitviewer.gui.picture.view import PictureView
-from gaitviewer.gui.timeline.bar import event_name, move_event
+from gaitviewer.gui.timeline.bar import describe_event, move_event
 from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class MeasurementMenu:
         frames = [round(event.moment) for event in self._document.walk.measures.events][::step]
         self._document.seek(next((f for f in frames if step * (f - self._document.frame) > 0), self._document.frame))
         if event := self._event_here():
-            self._document.said.emit(f"{event_name(event).capitalize()} at {event.time_s:.3f} s")
+            self._document.said.emit(f"{describe_event(event).capitalize()} at {event.time_s:.3f} s")
 
     def add_event(self, side: Side, kind: EventKind) -> None:
         from gaitviewer import editing
@@ -101,7 +101,7 @@ class MeasurementMenu:
     def nudge_event(self, step: int) -> None:
         event, walk = self._event_here(), self._document.walk
         assert event and walk
-        to = min(max(event.moment + step * _EVENT_NUDGE, walk.walk.first_frame), walk.walk.last_frame)
+        to = min(max(event.moment + step * _EVENT_NUDGE, walk.first_frame), walk.last_frame)
         self._document.seek(round(to))
         move_event(self._document, event, to)
 
@@ -110,7 +110,7 @@ class MeasurementMenu:
 
         event = self._event_here()
         assert event
-        name = f"Delete the {event_name(event)}"
+        name = f"Delete the {describe_event(event)}"
         self._document.edit_walk(name, editing.remove_event, event.side, event.event, event.moment)
 
     def ask_height(self) -> None:
@@ -126,8 +126,8 @@ class MeasurementMenu:
 
     def ask_frame_rate(self) -> None:
         clip = self._document.clip
-        assert clip and clip.footage
-        now = round(float((len(clip.footage.times_s) - 1) / clip.footage.times_s[-1]), 2)
+        assert clip and clip.info
+        now = round(float((len(clip.info.times_s) - 1) / clip.info.times_s[-1]), 2)
         question = "How many frames a second were really filmed? Slow motion is often 120 or 240."
         if fps := ask_number(self._window, "Frame rate", question, "Set", now, FRAME_RATES):
             self._document.edit_clip("Set the frame rate", fps=fps)
@@ -142,6 +142,6 @@ class MeasurementMenu:
 
     def _event_here(self) -> Event | None:
         clip, walk, frame = self._document.clip, self._document.walk_here, self._document.frame
-        events = walk.measures.events if walk and clip and clip.settled else ()
+        events = walk.measures.events if walk and clip and clip.is_up_to_date else ()
         near = [event for event in events if abs(event.moment - frame) <= _EVENT_REACH]
         return min(near, key=lambda event: abs(event.moment - frame), default=None)

@@ -2,17 +2,17 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gaitviewer.gui.dialogs import dialog_with
+from gaitviewer.gui.dialogs import build_dialog
 from gaitviewer.gui.widgets import label
 
 
 def ask_number(
     parent: QWidget, title: str, question: str, verb: str, now: float | None, limits: tuple[float, float]
 ) -> float | None:
-    """It takes a comma or a point, and says why it refuses what is typed instead of quietly changing it."""
+    """Ask for a number, with a decimal comma or point. One outside the limits is refused, not quietly changed."""
     field, refusal = QLineEdit("" if now is None else f"{now:.10g}"), label(role="bad")
     field.setAccessibleName(question)
-    dialog, accept = dialog_with(parent, title, [label(question, wrap=True), field, refusal], verb)
+    dialog, accept = build_dialog(parent, title, [label(question, wrap=True), field, refusal], verb)
 
     def typed() -> float | None:
         try:

@@ -158,11 +158,11 @@ class Canvas(QWidget):
 
     def _follow_clip(self) -> None:
         clip = self.document.clip
-        shown = clip and clip.footage and (clip, clip.footage.size)
+        shown = clip and clip.info and (clip, clip.info.size)
         if shown != self._shown:
             self._shown = shown
-            if clip and clip.footage:
-                self.viewport.picture = QSizeF(*clip.footage.size)
+            if clip and clip.info:
+                self.viewport.picture = QSizeF(*clip.info.size)
             self.use(None)
             self.fit()
         self.update()

@@ -71,7 +71,7 @@ class Feed(QObject):
 
     def _follow_clip(self) -> None:
         clip = self._document.clip
-        source = (clip, clip.footage.fingerprint) if clip and clip.footage else None
+        source = (clip, clip.info.fingerprint) if clip and clip.info else None
         if source != self._source:
             self.close()
             self._source = source

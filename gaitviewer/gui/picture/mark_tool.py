@@ -27,8 +27,8 @@ class MarkTool(ShapeTool):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        assert document.clip and document.clip.footage
-        self._size = document.clip.footage.size
+        assert document.clip and document.clip.info
+        self._size = document.clip.info.size
         self._direction: Direction = "right"
         self._figure: Figure | None = None
         self._drawn_from: Point | None = None

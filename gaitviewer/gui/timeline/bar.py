@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _FEWEST_FRAMES = 20
 _ZOOM_A_NOTCH = 1.3
+_PAGE_MARGIN = 0.1  # of the width; playback turns a page, while a hand pushes the edge along
 _REACH_PX = 6
 _KEY = "Pink: doubtful\nHatched: excluded\nDiamonds: pins\nLine above: what the last edit changed"
 _HOW = "Drag to scrub, Shift-drag to select a range, scroll to zoom"
@@ -131,7 +132,7 @@ class Timeline(QWidget):
         self.update()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """The menu is the parent's, and acts on the frame that was clicked."""
+        """Go to the frame that was clicked, on which the parent's menu then acts."""
         if self.document.frame_count:
             self._go_to(QPointF(event.pos()))
         event.ignore()
@@ -152,13 +153,13 @@ class Timeline(QWidget):
     def _tip(self, place: QPointF) -> str:
         if found := self._event_at(place):
             event = found[1]
-            return f"{event_name(event).capitalize()} at {event.time_s:.3f} s\nDrag to move it"
+            return f"{describe_event(event).capitalize()} at {event.time_s:.3f} s\nDrag to move it"
         if walk := self._walk_at(place):
-            return f"Frames {walk.walk.first_frame} to {walk.walk.last_frame}\n{_KEY}"
+            return f"Frames {walk.first_frame} to {walk.last_frame}\n{_KEY}"
         return "Each foot's stance, from heel strike to toe-off" if place.y() > lanes.STANCE_TOPS["left"] else _HOW
 
     def _go_to(self, place: QPointF) -> None:
-        """A pin or an event near the pointer draws it to its own frame."""
+        """Go to the frame under the pointer, or to a pin or an event near it."""
         self.touched.emit()
         frame, walk = self._frame_at(place.x()), self._walk_at(place)
         if found := self._event_at(place):
@@ -175,7 +176,7 @@ class Timeline(QWidget):
 
     def _walk_at(self, place: QPointF) -> WalkAnalysis | None:
         walks = self.document.walks
-        boxes = lanes.walk_boxes(walks, self.scale)
+        boxes = lanes.lay_out_walks(walks, self.scale)
         return next((walk for walk, box in zip(walks, boxes, strict=True) if box.contains(place)), None)
 
     def _event_at(self, place: QPointF) -> tuple[WalkAnalysis, Event] | None:
@@ -202,7 +203,7 @@ class Timeline(QWidget):
         scale = self.scale
         if not scale.first <= frame <= scale.first + scale.frames - 1:
             onwards = frame > scale.first
-            behind = float(onwards) if self._doing else 0.1 if onwards else 0.9  # a hand pushes; playback turns a page
+            behind = float(onwards) if self._doing else _PAGE_MARGIN if onwards else 1 - _PAGE_MARGIN
             self._scroll_to(frame - behind * (scale.frames - 1))
         for x in (self._cursor_x, scale.x(frame)):
             self.update(QRect(int(x) - 7, 0, 15, self.height()))
@@ -212,11 +213,13 @@ class Timeline(QWidget):
         self.update()
 
 
-def event_name(event: Event) -> str:
+def describe_event(event: Event) -> str:
     return f"{event.side} {'heel strike' if event.event == 'heel_strike' else 'toe-off'}"
 
 
 def move_event(document: Document, event: Event, to: float) -> None:
     from gaitviewer import editing
 
-    document.edit_walk(f"Move the {event_name(event)}", editing.move_event, event.side, event.event, event.moment, to)
+    document.edit_walk(
+        f"Move the {describe_event(event)}", editing.move_event, event.side, event.event, event.moment, to
+    )

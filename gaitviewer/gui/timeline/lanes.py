@@ -14,7 +14,7 @@ from gaitviewer.gui import theme
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.picture.body import round_pen
 from gaitviewer.gui.picture.handles import diamond
-from gaitviewer.gui.playback import stretches
+from gaitviewer.gui.playback import find_runs
 
 if TYPE_CHECKING:
     from gaitviewer.common.arrays import Floats
@@ -26,13 +26,14 @@ LEFT, RIGHT = 22, 12  # margins
 WALKS_TOP, WALKS_HEIGHT = 19, 23
 STANCE_TOPS: dict[Side, int] = {"left": 47, "right": 59}
 STANCE_HEIGHT = 8
+_OTHER_WALKS_OPACITY = 0.45
 _LABEL_EVERY_PX = 70
 _CLOSEST_EVENTS_PX = 1.5  # for a frame; on a tighter scale the marks of events would hide the bars
 
 
 @dataclass(frozen=True)
 class TimeScale:
-    """Frames are evenly spaced, each in the middle of its own slot."""
+    """Maps frames to pixels. They are evenly spaced, each in the middle of its own slot."""
 
     first: float  # the moment at the left end
     frames: float  # that are in sight
@@ -52,23 +53,23 @@ class TimeScale:
         return QRectF(self.x(first_frame - 0.5), top, max((last_frame - first_frame + 1) * self.frame_px, 1.5), height)
 
 
-def walk_boxes(walks: Sequence[WalkAnalysis], scale: TimeScale) -> list[QRectF]:
-    """People who are in view together share the lane's height."""
+def lay_out_walks(walks: Sequence[WalkAnalysis], scale: TimeScale) -> list[QRectF]:
+    """Return each walk's box. People who are in view together share the lane's height."""
     ends: list[int] = []
     rows = []
     for walk in walks:
-        row = next((row for row, end in enumerate(ends) if end < walk.walk.first_frame), len(ends))
-        ends[row : row + 1] = [walk.walk.last_frame]
+        row = next((row for row, end in enumerate(ends) if end < walk.first_frame), len(ends))
+        ends[row : row + 1] = [walk.last_frame]
         rows.append(row)
     height = (WALKS_HEIGHT + 1) / max(len(ends), 1)
     return [
-        scale.box(walk.walk.first_frame, walk.walk.last_frame, WALKS_TOP + row * height, height - 1)
+        scale.box(walk.first_frame, walk.last_frame, WALKS_TOP + row * height, height - 1)
         for walk, row in zip(walks, rows, strict=True)
     ]
 
 
 def paint_lanes(painter: QPainter, document: Document, scale: TimeScale) -> None:
-    """All that stays still while the video plays."""
+    """Paint all that stays still while the video plays."""
     colours, length = theme.colours(), scale.width - LEFT - RIGHT
     font = painter.font()
     font.setPixelSize(10)
@@ -79,17 +80,17 @@ def paint_lanes(painter: QPainter, document: Document, scale: TimeScale) -> None
         _fill(painter, QRectF(LEFT, top, length, STANCE_HEIGHT), theme.tinted(colours.raised, 0.7), 2)
         painter.setPen(QColor(colours.of_side(side) if document.walks else colours.faint))
         painter.drawText(QRectF(4, top - 3, LEFT - 6, STANCE_HEIGHT + 6), Qt.AlignmentFlag.AlignCenter, side[0].upper())
-    if not (document.clip and document.clip.footage):
+    if not (document.clip and document.clip.info):
         return
     painter.setClipRect(QRectF(LEFT - 1, 0, length + 2, HEIGHT))
-    _paint_ruler(painter, document.clip.footage.times_s, scale)
-    for number, (walk, box) in enumerate(zip(document.walks, walk_boxes(document.walks, scale), strict=True)):
+    _paint_ruler(painter, document.clip.info.times_s, scale)
+    for number, (walk, box) in enumerate(zip(document.walks, lay_out_walks(document.walks, scale), strict=True)):
         if box.right() > LEFT and box.left() < scale.width:
             _paint_walk(painter, walk, number, box, scale, walk is document.walk)
     for walk in document.walks_beside_current():
-        _paint_stances(painter, walk, scale, 1 if walk is document.walk else 0.45)
+        _paint_stances(painter, walk, scale, 1 if walk is document.walk else _OTHER_WALKS_OPACITY)
     if document.walk and (ghost := document.ghost):
-        for first, last in stretches((ghost.joints != document.walk.fit.joints).any(axis=(1, 2))):
+        for first, last in find_runs((ghost.joints != document.walk.fit.joints).any(axis=(1, 2))):
             reach = scale.box(ghost.first_frame + first, ghost.first_frame + last, WALKS_TOP - 4, 3)
             _fill(painter, reach, QColor(colours.accent), 1.5)
 
@@ -122,12 +123,12 @@ def _paint_walk(
 ) -> None:
     colours, start = theme.colours(), walk.fit.first_frame
     _fill(painter, box.adjusted(0.5, 0, -0.5, 0), QColor(colours.selected if current else colours.hover), 4)
-    for first, last in stretches(walk.fit.doubtful):
+    for first, last in find_runs(walk.fit.doubtful):
         _fill(
             painter, scale.box(start + first, start + last, box.top(), box.height()), theme.tinted(colours.doubt, 0.25)
         )
         _fill(painter, scale.box(start + first, start + last, box.bottom() - 3, 3), QColor(colours.doubt))
-    for first, last in stretches(walk.fit.excluded):
+    for first, last in find_runs(walk.fit.excluded):
         excluded = scale.box(start + first, start + last, box.top(), box.height())
         _fill(painter, excluded, QColor(colours.panel))
         _fill(painter, excluded, QBrush(QColor(colours.faint), Qt.BrushStyle.BDiagPattern))
@@ -136,7 +137,7 @@ def _paint_walk(
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
     room = box.intersected(QRectF(LEFT, 0, scale.width - LEFT - RIGHT, HEIGHT)).adjusted(6, 0, -2, 0)
-    titles = (f"Walk {number + 1} {'→' if walk.walk.direction == 'right' else '←'}", str(number + 1))
+    titles = (f"Walk {number + 1} {'→' if walk.direction == 'right' else '←'}", str(number + 1))
     title = next((text for text in titles if painter.fontMetrics().horizontalAdvance(text) < room.width()), "")
     painter.setPen(QColor(colours.text if current else colours.muted))
     painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, title if room.height() >= 10 else "")

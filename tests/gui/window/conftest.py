@@ -54,8 +54,8 @@ class User:
         """Until no job is left, and no job's result starts another."""
         calm = 0
         while calm < 3:
-            calm = calm + 1 if jobs.idle() else 0
-            self.wait(jobs.idle)
+            calm = calm + 1 if jobs.is_idle() else 0
+            self.wait(jobs.is_idle)
             QApplication.processEvents()
 
     def open(self, *paths):
@@ -144,7 +144,7 @@ class User:
 
 @pytest.fixture
 def user(qtbot):
-    app.application()
+    app.get_application()
     made = User(qtbot)
     yield made
     made.quit()

@@ -33,7 +33,7 @@ def listed(user):
 
 def stored(user):
     clip = user.document.clip
-    return load_corrections(clip.path, clip.footage.fingerprint)
+    return load_corrections(clip.path, clip.info.fingerprint)
 
 
 @pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older Qt has only this constructor
@@ -80,7 +80,7 @@ def test_bad_input_is_explained(user, filmed, tmp_path):
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "<b>text.mp4").write_text("no video")
     for name, cause in (("gone.mp4", "no such file"), ("empty.mp4", "empty"), ("<b>text.mp4", "not a video")):
-        page = user.open(tmp_path / name).window.stage.unopened
+        page = user.open(tmp_path / name).window.video_panel.unopened
         assert page.isVisible() and name in page.title.text() and cause in page.advice.text()
         user.click("Close")
     assert user.window.welcome.isVisible()
@@ -90,7 +90,7 @@ def test_bad_input_is_explained(user, filmed, tmp_path):
 
 def test_a_damaged_corrections_file_is_kept(user, video):
     corrections_path(video).write_text("{ cut off")
-    assert "damaged" in user.open(video).window.stage.unopened.advice.text()
+    assert "damaged" in user.open(video).window.video_panel.unopened.advice.text()
     user.click("Set that file aside")
     assert user.document.walks
     assert [file.read_text() for file in video.parent.glob("*.kept1")] == ["{ cut off"]
@@ -117,7 +117,7 @@ def test_a_read_only_folder_is_mentioned(at_work, video, read_only):
 
 def test_what_another_window_saves_survives_edits_and_undo(at_work, video):
     user = at_work
-    save_corrections(video, user.document.clip.footage.fingerprint, NO_CORRECTIONS.changed(height_m=1.6))
+    save_corrections(video, user.document.clip.info.fingerprint, NO_CORRECTIONS.changed(height_m=1.6))
     user.press("K")
     assert (stored(user).height_m, len(stored(user).pins)) == (1.6, 1)
     user.press("Ctrl+Z")

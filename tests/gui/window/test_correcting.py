@@ -175,4 +175,4 @@ def test_an_empty_scene_that_cannot_be_read_is_explained_and_undone(at_work, tmp
     assert user.document.corrections.empty_scene == "scene.png"
     assert "scene.png" in user.window.notices.trouble.text
     user.press("Ctrl+Z")
-    assert user.document.clip.settled and not user.window.notices.trouble.isVisible()
+    assert user.document.clip.is_up_to_date and not user.window.notices.trouble.isVisible()

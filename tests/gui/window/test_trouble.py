@@ -38,14 +38,14 @@ def test_an_unexpected_error_is_logged_and_shown_once_and_the_work_stays(at_work
     user = at_work
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
-    faults.catch_for(user.window)
+    faults.install_handler(user.window)
     user.press("K")
     for _ in range(2):
         Runner(user.window).run(lambda progress: 1 / 0)
         user.settle()
     [box] = user.window.findChildren(QMessageBox)
     assert "ZeroDivisionError" in box.text()
-    assert faults.log_path().read_text().count("ZeroDivisionError") == 1
+    assert faults.get_log_path().read_text().count("ZeroDivisionError") == 1
     box.close()
     user.focus()
     user.press("Ctrl+Z")

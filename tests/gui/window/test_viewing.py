@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from gaitviewer.charts.palette import DARK
 from gaitviewer.gui import theme
-from gaitviewer.gui.playback import stretches
+from gaitviewer.gui.playback import find_runs
 from gaitviewer.video.opening import open_clip
 
 
@@ -94,7 +94,7 @@ def test_n_visits_the_worst_frame_of_each_doubtful_stretch(at_work):
         user.press(key)
         visited.append(user.document.frame - walk.fit.first_frame)
     assert visited == [11, 50, 11, 50]
-    assert stretches(np.array([True, False, True, True])) == [(0, 0), (2, 3)]
+    assert find_runs(np.array([True, False, True, True])) == [(0, 0), (2, 3)]
 
 
 def test_keys_are_unique_and_controls_are_named_and_keep_their_own_keys(at_work):

@@ -23,7 +23,7 @@ from gaitviewer.gui.widgets import ElidedLabel, EmptyState, button, label
 _BAR_HEIGHT = 34
 
 
-class Stage(QFrame):
+class VideoPanel(QFrame):
     def __init__(self, document: Document, view: PictureView, notices: QWidget) -> None:
         super().__init__()
         self._document, self._view, self._notices = document, view, notices
@@ -52,7 +52,7 @@ class Stage(QFrame):
         document.clip_changed.connect(self._show_page)
 
     def fill_toolbar(self, groups: Iterable[Iterable[QAction]], worded: Iterable[QAction]) -> None:
-        """The last group goes to the far end."""
+        """Add the groups of actions, the last at the far end."""
         *first, last = groups
         for number, group in enumerate(first):
             if number:
@@ -71,7 +71,7 @@ class Stage(QFrame):
                     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
     def _show_tool(self) -> None:
-        """A tool's advice and buttons take the toolbar's place, so that the picture stays where it is."""
+        """Put the tool's advice and buttons in the toolbar's place, so that the picture stays where it is."""
         tool, earlier = self._view.tool, self.tool_strip
         self.tool_strip = QFrame()
         self.tool_strip.setProperty("role", "tool")
@@ -94,7 +94,7 @@ class Stage(QFrame):
 
     def _show_page(self) -> None:
         clip = self._document.clip
-        unopened = clip is not None and clip.footage is None and clip.state in ("failed", "stopped")
+        unopened = clip is not None and clip.info is None and clip.state in ("failed", "stopped")
         if clip and unopened:
             cause = clip.problem.removeprefix(f"{clip.path}: ")
             self.unopened.say(f"{clip.name} cannot be opened" if clip.problem else "Opening was cancelled", cause)
