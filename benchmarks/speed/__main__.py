@@ -1,4 +1,4 @@
-"""Times the rows that are named, or all, and prints a Markdown table. It exits with 1 if a bar is missed."""
+"""Times the rows that are named, or all, and prints a Markdown table. It exits with 1 unless all reach targets."""
 
 import argparse
 import os
@@ -20,7 +20,7 @@ from gaitviewer.silhouette.model_file import model_path, network_installed
 
 
 def find_rows() -> dict[str, str]:
-    """Each row's name and its "module:function"."""
+    """Return each row's name and its "module:function"."""
     files = sorted(Path(__file__).parent.glob("rows_*.py"))
     modules = [import_module(f"{__package__}.{file.stem}") for file in files]
     return {
@@ -38,14 +38,14 @@ def run_alone(row: str, options: argparse.Namespace) -> list[Figure]:
         return process.submit(run_row, row, bench).result()
 
 
-def line(name: str, figure: Figure) -> tuple[str, bool]:
-    """The table's line, and whether the bar holds."""
+def format_line(name: str, figure: Figure) -> tuple[str, bool]:
+    """Return the table's line, and whether the figure reaches its target."""
     what, value, unit, at_most, at_least, note = figure
     holds = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
     unit = unit if unit[:1] in "%×" else f" {unit}"
-    bar = " and ".join(f"{sign} {n:g}{unit}" for sign, n in (("≥", at_least), ("≤", at_most)) if n is not None)
+    target = " and ".join(f"{sign} {n:g}{unit}" for sign, n in (("≥", at_least), ("≤", at_most)) if n is not None)
     measured = f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
-    return f"| `{name}` | {what} | {measured}{unit}{'' if holds else ' **missed**'} | {bar} | {note} |", holds
+    return f"| `{name}` | {what} | {measured}{unit} | {target}{'' if holds else ', not reached'} | {note} |", holds
 
 
 def main() -> None:
@@ -62,12 +62,12 @@ def main() -> None:
     if network_installed():  # each row has a home of its own, where the network is not
         os.environ["GAITVIEWER_MODEL"] = str(model_path())
     print(f"{cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}\n")
-    print("| Row | What | Measured | Bar | Note |\n|---|---|---|---|---|", flush=True)
+    print("| Row | What | Measured | Target | Note |\n|---|---|---|---|---|", flush=True)
     start, all_hold = time.monotonic(), True
     run_alone("benchmarks.speed.bench:compile_kernels", options)
     for name in options.rows or rows:
         try:
-            for text, holds in (line(name, figure) for figure in run_alone(rows[name], options)):
+            for text, holds in (format_line(name, figure) for figure in run_alone(rows[name], options)):
                 print(text, flush=True)
                 all_hold &= holds
         except Skipped as reason:

@@ -15,7 +15,7 @@ from benchmarks.speed import clips
 
 
 class Figure(NamedTuple):
-    """One line of the table. Without a bar it is only for information."""
+    """One line of the table. Without a target it is only for information."""
 
     what: str
     value: float
@@ -39,17 +39,17 @@ class Bench:
     data: Path | None  # a folder with walk_*.mp4, to be used instead of generated walks
     quick: bool  # shrink the long inputs: enough to see that a row works
 
-    def clip(self, name: str) -> Path:
-        """The row's own copy of one of `clips.SCENES`."""
-        return Path(shutil.copy(clips.rendered(name, self.inputs), self.folder))
+    def copy_clip(self, name: str) -> Path:
+        """Return the row's own copy of one of `clips.SCENES`."""
+        return Path(shutil.copy(clips.render_clip(name, self.inputs), self.folder))
 
-    def repeated(self, name: str, seconds: float) -> Path:
-        """That clip over and over. Each length has its own fingerprint."""
-        return clips.repeated(clips.rendered(name, self.inputs), seconds, self.folder)
+    def repeat_clip(self, name: str, seconds: float) -> Path:
+        """Return that clip over and over. Each length has its own fingerprint."""
+        return clips.repeat_clip(clips.render_clip(name, self.inputs), seconds, self.folder)
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median time on the clock."""
+def time_call(work: Callable[[], object], repeats: int = 1) -> float:
+    """Return the median seconds on the clock."""
     taken = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -66,9 +66,9 @@ def run_row(row: str, bench: Bench) -> list[Figure]:
 
 
 def compile_kernels(bench: Bench) -> None:
-    """It also loads them, so a row calls it to leave start-up out of its figure."""
+    """Compile and load the kernels. A row calls this to leave start-up out of its figure."""
     from gaitviewer.pipeline.stages import analyze
     from gaitviewer.settings import Settings
 
-    analysis = analyze(clips.rendered("small", bench.inputs), Settings(silhouettes="background", use_cache=False))
+    analysis = analyze(clips.render_clip("small", bench.inputs), Settings(silhouettes="background", use_cache=False))
     assert analysis.walks[0].distributions.any()

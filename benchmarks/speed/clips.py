@@ -36,23 +36,23 @@ SCENES = {
 }
 
 
-def rendered(name: str, folder: Path) -> Path:
+def render_clip(name: str, folder: Path) -> Path:
     path = folder / f"{code_version('synthetic')}-{zlib.crc32(repr(SCENES[name]).encode()):08x}" / f"{name}.mp4"
     if not path.exists():
         with atomic_write(path) as draft:
             footage = RenderedClip(SCENES[name])
-            frames = _whole_cycles(footage) if name == "treadmill" else len(footage)
+            frames = _count_loop_frames(footage) if name == "treadmill" else len(footage)
             write_video(draft, map(footage.frame, range(frames)), footage.times_s[:frames], crf=20)
     return path
 
 
-def _whole_cycles(footage: RenderedClip) -> int:
-    """The number of frames after which the walker is most nearly as at the start, so that repeats are one walk."""
+def _count_loop_frames(footage: RenderedClip) -> int:
+    """Return after how many frames the walker is most nearly as at the start, so that repeats are one walk."""
     cycles, half = footage.truth.phase - footage.truth.phase[0], len(footage) // 2
     return half + int(np.argmin(np.abs(cycles - cycles.round())[half:]))
 
 
-def repeated(clip: Path, seconds: float, folder: Path) -> Path:
+def repeat_clip(clip: Path, seconds: float, folder: Path) -> Path:
     path = folder / f"{clip.stem}_{seconds:g}s.mp4"
     with av.open(str(clip)) as source, av.open(str(path), "w") as target:
         original = source.streams.video[0]

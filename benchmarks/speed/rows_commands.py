@@ -9,45 +9,45 @@ from functools import partial
 from joblib import cpu_count
 
 import gaitviewer
-from benchmarks.speed.bench import Bench, Figure, seconds
+from benchmarks.speed.bench import Bench, Figure, time_call
 from benchmarks.speed.clips import WALKS
 from gaitviewer.export.formats import FORMATS
 from gaitviewer.synthetic import sample
 
 
-def _command_s(*words: object, repeats: int = 1, **variables: str) -> float:
+def _time_command(*words: object, repeats: int = 1, **variables: str) -> float:
     command = [sys.executable, "-m", "gaitviewer", *map(str, words)]
-    return seconds(
+    return time_call(
         lambda: subprocess.run(command, check=True, capture_output=True, env=os.environ | variables), repeats
     )
 
 
 def row_help(bench: Bench) -> Iterator[Figure]:
-    yield Figure("`gaitviewer --help`", _command_s("--help", repeats=5), "s", at_most=0.3)
+    yield Figure("`gaitviewer --help`", _time_command("--help", repeats=5), "s", at_most=0.3)
 
 
 def row_analyze(bench: Bench) -> Iterator[Figure]:
     words = ("--out", bench.folder / "out", "--silhouettes", "background")
-    clip = bench.clip("720p")
-    yield Figure("`analyze` on a 5 s 720p clip", _command_s("analyze", clip, *words), "s")
-    clips = [bench.repeated(name, length_s) for name in WALKS[: 2 if bench.quick else None] for length_s in (3, 6)]
-    alone_s = _command_s("analyze", *clips, *words, "--no-cache", LOKY_MAX_CPU_COUNT="1")
+    clip = bench.copy_clip("720p")
+    yield Figure("`analyze` on a 5 s 720p clip", _time_command("analyze", clip, *words), "s")
+    clips = [bench.repeat_clip(name, length_s) for name in WALKS[: 2 if bench.quick else None] for length_s in (3, 6)]
+    alone_s = _time_command("analyze", *clips, *words, "--no-cache", LOKY_MAX_CPU_COUNT="1")
     note = f"on {cpu_count()} cores; {alone_s:.1f} s one at a time"
-    yield Figure(f"`analyze` on {len(clips)} 720p clips", _command_s("analyze", *clips, *words), "s", note=note)
-    yield Figure("The same again, from the cache", _command_s("analyze", *clips, *words), "s")
+    yield Figure(f"`analyze` on {len(clips)} 720p clips", _time_command("analyze", *clips, *words), "s", note=note)
+    yield Figure("The same again, from the cache", _time_command("analyze", *clips, *words), "s")
 
 
 def row_recognize(bench: Bench) -> Iterator[Figure]:
     gallery = bench.folder / "lab.gallery"
-    enrolled = _command_s("enroll", gallery, sample.PROBE_PERSON, *sample.gallery_clips()[sample.PROBE_PERSON])
+    enrolled = _time_command("enroll", gallery, sample.PROBE_PERSON, *sample.gallery_clips()[sample.PROBE_PERSON])
     yield Figure("`enroll` two sample clips", enrolled, "s")
-    yield Figure("`identify` a sample clip", _command_s("identify", gallery, sample.PROBE), "s")
-    one_s, all_s = (_command_s("evaluate", sample.MANIFEST, "--no-cache", "--method", m) for m in ("gei", "all"))
+    yield Figure("`identify` a sample clip", _time_command("identify", gallery, sample.PROBE), "s")
+    one_s, all_s = (_time_command("evaluate", sample.MANIFEST, "--no-cache", "--method", m) for m in ("gei", "all"))
     yield Figure("`evaluate` the sample by every method", all_s, "s", note=f"{one_s:.1f} s by `gei` alone")
 
 
 def row_exports(bench: Bench) -> Iterator[Figure]:
-    analysis = gaitviewer.analyze(bench.clip("720p"), gaitviewer.Settings(height_m=1.75))
-    taken_s = {key: seconds(partial(gaitviewer.export_results, analysis, [key], bench.folder)) for key in FORMATS}
+    analysis = gaitviewer.analyze(bench.copy_clip("720p"), gaitviewer.Settings(height_m=1.75))
+    taken_s = {key: time_call(partial(gaitviewer.export_results, analysis, [key], bench.folder)) for key in FORMATS}
     slowest = ", ".join(f"{key} {taken_s[key]:.2f}" for key in sorted(taken_s, key=taken_s.get, reverse=True)[:5])
     yield Figure(f"All {len(FORMATS)} exports of a 5 s 720p clip", sum(taken_s.values()), "s", note=slowest)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.speed.bench import Figure, seconds
+from benchmarks.speed.bench import Figure, time_call
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.methods import DEFAULT_METHOD, compute_signature, recipe
@@ -40,13 +40,13 @@ def crowd(path, clips, count):
 
 
 def row_gallery(bench):
-    clips = [analyze(bench.clip(f"walk_{figure}")) for figure in "ABCDEF"]
+    clips = [analyze(bench.copy_clip(f"walk_{figure}")) for figure in "ABCDEF"]
     path, count = bench.folder / "large.gallery", WALKS // 10 if bench.quick else WALKS
     crowd(path, clips, count)
-    gallery, probe = Gallery(path), analyze(bench.clip("720p"))
+    gallery, probe = Gallery(path), analyze(bench.copy_clip("720p"))
     what = f"a gallery of {count:,} walks"
-    opening = seconds(lambda: (Gallery(path).people(), gallery.prepare()))
+    opening = time_call(lambda: (Gallery(path).people(), gallery.prepare()))
     yield Figure(f"Open {what}, ready to identify", opening, "s", at_most=2)
-    yield Figure(f"Identify one walk in {what}", seconds(lambda: gallery.identify(probe)), "s", at_most=0.3)
-    yield Figure(f"Enrol one more in {what}", seconds(lambda: gallery.enroll("Ada", clips[1])), "s", at_most=1)
-    yield Figure("Learn it again afterwards, in the background", seconds(gallery.prepare), "s")
+    yield Figure(f"Identify one walk in {what}", time_call(lambda: gallery.identify(probe)), "s", at_most=0.3)
+    yield Figure(f"Enrol one more in {what}", time_call(lambda: gallery.enroll("Ada", clips[1])), "s", at_most=1)
+    yield Figure("Learn it again afterwards, in the background", time_call(gallery.prepare), "s")

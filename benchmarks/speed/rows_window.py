@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from benchmarks.speed.bench import Bench, Figure, Skipped, seconds
+from benchmarks.speed.bench import Bench, Figure, Skipped, time_call
 
 if TYPE_CHECKING:
     from benchmarks.speed.driver import Driver
@@ -29,15 +29,15 @@ main([])
 _FIRST_LAUNCH = "from benchmarks.speed.driver import first_launch; first_launch()"
 
 
-def _on_some_screen() -> None:
+def _choose_screen() -> None:
     from gaitviewer.gui.display import has_display
 
     if not has_display():
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
 
 
-def _driver() -> "Driver":
-    _on_some_screen()
+def _start_driver() -> "Driver":
+    _choose_screen()
     from benchmarks.speed.driver import Driver
     from gaitviewer.gui import app
 
@@ -46,15 +46,15 @@ def _driver() -> "Driver":
 
 
 def row_launch(bench: Bench) -> Iterator[Figure]:
-    _on_some_screen()
-    taken_s = seconds(lambda: subprocess.run([sys.executable, "-c", _LAUNCH], check=True, capture_output=True), 3)
+    _choose_screen()
+    taken_s = time_call(lambda: subprocess.run([sys.executable, "-c", _LAUNCH], check=True, capture_output=True), 3)
     yield Figure("Launch to a usable window", taken_s, "s", at_most=1.5)
 
 
 def row_first_launch(bench: Bench) -> Iterator[Figure]:
     if bench.quick:
         raise Skipped("it compiles every kernel")
-    _on_some_screen()
+    _choose_screen()
     uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(bench.folder / "kernels")}
     said = subprocess.check_output([sys.executable, "-c", _FIRST_LAUNCH], env=uncompiled, text=True)
     compiling_s, stall_ms = map(float, said.split())
@@ -63,7 +63,7 @@ def row_first_launch(bench: Bench) -> Iterator[Figure]:
 
 
 def row_opening(bench: Bench) -> Iterator[Figure]:
-    clip, driver = bench.clip("720p"), _driver()
+    clip, driver = bench.copy_clip("720p"), _start_driver()
     picture_s, overlay_s = driver.open(clip)
     yield Figure("Opening a 5 s 720p clip: first picture", picture_s, "s", at_most=0.3)
     yield Figure("Opening a 5 s 720p clip: overlay", overlay_s, "s", at_most=2)
@@ -72,7 +72,7 @@ def row_opening(bench: Bench) -> Iterator[Figure]:
 
 
 def row_handling(bench: Bench) -> Iterator[Figure]:
-    clip, driver = bench.clip("1080p"), _driver()
+    clip, driver = bench.copy_clip("1080p"), _start_driver()
     driver.open(clip)
     cold_s = driver.settle().show_frame(driver.document.frame_count - 1)
     yield Figure("Jump to a 1080p clip's end before its previews are made", 1000 * cold_s, "ms")
@@ -95,8 +95,8 @@ def row_handling(bench: Bench) -> Iterator[Figure]:
 def row_stalls(bench: Bench) -> Iterator[Figure]:
     from gaitviewer.export.formats import FORMATS
 
-    clip, people = bench.clip("1080p"), {bench.clip(f"walk_{name}"): name for name in "AB"}
-    driver = _driver()
+    clip, people = bench.copy_clip("1080p"), {bench.copy_clip(f"walk_{name}"): name for name in "AB"}
+    driver = _start_driver()
     window, gallery = driver.window, driver.window.identify.gallery
 
     def enrol() -> None:
@@ -118,9 +118,9 @@ def row_many_clips(bench: Bench) -> Iterator[Figure]:
     statm = Path("/proc/self/statm")
     if not statm.exists():
         raise Skipped("it reads the memory in use from /proc")
-    driver, count, used_mb = _driver(), 12 if bench.quick else 50, []
+    driver, count, used_mb = _start_driver(), 12 if bench.quick else 50, []
     for number in range(count):
-        driver.open(bench.repeated("small", 3 + number / 30))
+        driver.open(bench.repeat_clip("small", 3 + number / 30))
         driver.settle()
         used_mb.append(int(statm.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6)
     growth = 100 * (used_mb[-1] / used_mb[2] - 1)

@@ -18,7 +18,9 @@ Inputs = Annotated[
 GalleryPath = Annotated[Path, Argument(metavar="GALLERY", readable=False, help="The gallery's file.")]
 
 Silhouettes = Annotated[SilhouetteChoice, Option(help="What finds the person's outline.")]
-PresetName = Annotated[Preset, Option("--preset", help="`paper` takes the papers' settings exactly as published.")]
+PresetName = Annotated[
+    Preset, Option("--preset", help="`paper` takes the papers' methods in place of the default ones.")
+]
 NoCache = Annotated[bool, Option("--no-cache", help="Compute everything anew, and keep nothing.")]
 Fps = Annotated[float | None, Option(metavar="N", help="The true frame rate of slow motion or of a folder.")]
 EmptyScene = Annotated[
