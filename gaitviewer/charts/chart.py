@@ -15,6 +15,7 @@ Range = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
 Symbol = Literal["down", "up", "diamond", "dot"]
 
+TOP_EDGE = 0.96  # of the y range: where markers without a y stand
 _MARGIN = 0.08  # of the data's span, above and below it
 _MOST_COUNTED = 30  # cells along a side, beyond which their numbers cannot be read
 

@@ -17,7 +17,19 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from gaitviewer.charts.chart import Axis, Bars, Chart, Heatmap, Layer, Line, Markers, Ribbon, Spans, list_legend
+from gaitviewer.charts.chart import (
+    TOP_EDGE,
+    Axis,
+    Bars,
+    Chart,
+    Heatmap,
+    Layer,
+    Line,
+    Markers,
+    Ribbon,
+    Spans,
+    list_legend,
+)
 from gaitviewer.charts.palette import LIGHT
 
 _DPI = 240
@@ -132,7 +144,7 @@ def _draw_layer(axes: Axes, layer: Layer, depth: int) -> None:
     style: dict[str, Any] = _describe_style(layer) | {"zorder": depth}
     match layer:
         case Markers(x, None):
-            axes.plot(x, np.ones(len(x)), transform=axes.get_xaxis_transform(), **style)
+            axes.plot(x, np.full(len(x), TOP_EDGE), transform=axes.get_xaxis_transform(), **style)
         case Line(x, y) | Markers(x, y):
             axes.plot(x, np.asarray(y), **style)
         case Ribbon(x, low, high):

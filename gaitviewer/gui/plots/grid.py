@@ -149,13 +149,20 @@ class ChartGrid(QWidget):
             self._apply_zoom()
 
     def _apply_zoom(self) -> None:
-        over_time = [view for view in self.views if view.chart.x.page_s]
-        for view in over_time:
+        for view in (view for view in self.views if view.chart.x.page_s):
             if self.zoom.range_s:
                 view.box.setXRange(*self.zoom.range_s, padding=0)
             else:
                 view.reset_zoom()
-        self.reset_button.setVisible(bool(self._zoomed or (over_time and self.zoom.is_zoomed)))
+        self._place_reset_button()
+
+    def _place_reset_button(self) -> None:
+        """Show it on the first zoomed chart's x axis, where it hides no data."""
+        zoomed = [view for view in self.views if view in self._zoomed or (view.chart.x.page_s and self.zoom.is_zoomed)]
+        self.reset_button.setVisible(bool(zoomed))
+        if zoomed:
+            self.reset_button.adjustSize()
+            self.reset_button.move(zoomed[0].geometry().bottomRight() - self.reset_button.rect().bottomRight())
 
     def _arrange(self) -> None:
         if not self.views:
@@ -177,8 +184,7 @@ class ChartGrid(QWidget):
             row, column = divmod(number, columns)
             place = QRectF(sum(widths[:column]), row * height, widths[number] - _GAP_PX / 2, height - row_gap)
             view.setGeometry(place.translated(room.topLeft()).toRect())
-        self.reset_button.adjustSize()
-        self.reset_button.move(self.width() - self.reset_button.width() - 2 * _GAP_PX, 26)  # under the last title
+        self._place_reset_button()
 
 
 def _choose_columns(count: int, room: QSizeF, shape: float) -> int:

@@ -10,14 +10,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from gaitviewer.charts.chart import Bars, Chart, Heatmap, Layer, Line, Markers, Ribbon, Spans, find_runs
+from gaitviewer.charts.chart import TOP_EDGE, Bars, Chart, Heatmap, Layer, Line, Markers, Ribbon, Spans, find_runs
 from gaitviewer.charts.palette import Palette
 from gaitviewer.gui.text import make_font
 from gaitviewer.gui.theme import tinted
 
 _SYMBOLS = {"down": "t", "up": "t1", "diamond": "d", "dot": "o"}
 _MARKER_PX = 8
-_TOP_EDGE = 0.96  # of the y range: where markers without a y stand
 
 
 class Items:
@@ -49,12 +48,13 @@ class Items:
         colour, (bottom, top), no_pen = palette.resolve(layer.colour), chart.y_range, QPen(Qt.PenStyle.NoPen)
         match layer:
             case Line(x, y, style=style):
-                pen = pg.mkPen(tinted(colour, style.opacity), width=style.width_px, dash=style.dashes or None)
+                width = style.width_px * self._box.getViewWidget().devicePixelRatioF()  # pens count device pixels
+                pen = pg.mkPen(tinted(colour, style.opacity), width=width, dash=style.dashes or None)
                 pen.setCapStyle(Qt.PenCapStyle.FlatCap)
                 is_time = bool(chart.x.page_s)  # only then is x sorted, and possibly far longer than what is shown
                 self._take(pg.PlotDataItem).setData(x, y, pen=pen, connect="finite", antialias=True, clipToView=is_time)
             case Markers(x, y, symbol=symbol):
-                y = np.full(len(x), bottom + _TOP_EDGE * (top - bottom)) if y is None else y
+                y = np.full(len(x), bottom + TOP_EDGE * (top - bottom)) if y is None else y
                 self._take(pg.ScatterPlotItem).setData(
                     x, y, symbol=_SYMBOLS[symbol], size=_MARKER_PX, brush=colour, pen=palette.panel, antialias=True
                 )

@@ -31,9 +31,11 @@ class Legend(QLabel):
         theme.on_change(self._write)
 
     def explain(self, charts: Sequence[Chart]) -> None:
-        if charts:
+        self.entries = ()
+        if charts:  # without any, the window starts before NumPy is loaded
             from gaitviewer.charts.chart import list_legend
-        self.entries = list_legend(charts) if charts else ()
+
+            self.entries = list_legend(charts)
         self.setAccessibleDescription(", ".join(entry.label for entry in self.entries))
         self._write()
 

@@ -183,6 +183,8 @@ class ChartView(pg.GraphicsView):
     def _render(self) -> QPixmap:
         """Return the picture of the scene, drawing it again only if the chart, its zoom or its size has changed."""
         size, ratio = self.viewport().size(), self.devicePixelRatioF()
+        if self._picture and self._picture.devicePixelRatio() != ratio:  # on another screen
+            self._fill()
         if self._picture is None or self._picture.size() != size * ratio:
             self._lay_out()
             picture = QPixmap(size * ratio)
