@@ -37,6 +37,20 @@ def test_only_a_clips_own_earlier_results_are_overwritten(analysed, out):
     assert (names_in(out), (out / "x.json").read_text()) == (["a_x.json", "x.csv", "x.json"], "my own notes")
 
 
+@pytest.mark.parametrize(("moved", "name"), [(True, "x.json"), (False, "b_x.json")])
+def test_results_follow_a_moved_clip_but_not_a_copy(analysed, out, moved, name):
+    first = analysed("a/x.mp4")
+    export_results(first, ["json"], out)
+    if moved:
+        first.path.unlink()
+    assert export_results(analysed("b/x.mp4"), ["json"], out) == [out / name]
+
+
+def test_names_that_macos_takes_for_the_same_are_kept_apart(tmp_path):
+    composed, decomposed = tmp_path / "a" / "Zo\u00eb.mp4", tmp_path / "b" / "Zoe\u0308.mp4"
+    assert choose_names([composed, decomposed], tmp_path / "out", ["{name}.csv"])[decomposed].startswith("b_")
+
+
 def test_an_input_is_never_overwritten(analysed, tmp_path):
     analysis = analysed()
     with pytest.raises(GaitviewerError, match="footage itself"):

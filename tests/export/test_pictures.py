@@ -29,11 +29,13 @@ def places_of(colour, picture):
 
 def test_the_overlay_keeps_the_clips_timing_and_draws_each_leg_where_it_is(analysed, out):
     analysis = analysed()
+    analysis.walks[0].fit.excluded[40:43] = True
     times_s, picture = decoded(*export_results(analysis, ["video"], out))
     assert times_s == pytest.approx(analysis.times_s, abs=0.001)
     # Each encoding darkens a little, and the codec leaves a faint trace of the next frame's body.
     before, first = (np.abs(picture(frame) - (40, 160, 40)) for frame in (9, 10))
     assert (np.median(before) <= 5, before.max() < 20, first.max() > 150) == (True, True, True)
+    assert np.abs(picture(51) - (40, 160, 40)).max() < 40
     figure = analysis.walks[0].fit.figure(16)
     for colour, side in ((colours.LEFT, "left"), (colours.RIGHT, "right")):
         places = places_of(colour, picture(16)) / 2
@@ -67,6 +69,7 @@ def test_silhouettes_are_laid_out_as_opengait_reads_them(analysed, out):
     assert (len(files), files[0].relative_to(out).as_posix()) == (78, "silhouettes/ada/walk-01/090/000011.png")
     mask = cv2.imread(str(files[0]), cv2.IMREAD_UNCHANGED)
     assert (set(mask.flat), np.count_nonzero(mask)) == ({0, 255}, 96 * 22)
+    assert mask[60, ::-1].argmax() == 48  # mirrored, to face left
 
 
 def test_plots(analysed, out):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gaitviewer import __version__, export_results, write_summary
-from gaitviewer.corrections.entries import Corrections, Exclusion
+from gaitviewer.corrections.entries import Corrections, EventEdit, Exclusion
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export.files import format_cell
 from tests.gait.walker import CYCLE_S, HIP_HEIGHT, LEAN_DEG, STRIDE, TURN, time_at
@@ -32,6 +32,23 @@ def test_an_excluded_frame_is_empty_and_not_zero(analysed, out, table, key, colu
     analysis.walks[0].fit.excluded[5] = True
     rows = table(*export_results(analysis, [key], out))
     assert [row["frame"] for row in rows if row[column] == ""] == ["15"]
+    assert [row["frame"] for row in rows if row["excluded"] == "1"] == ["15"]
+
+
+def test_other_programs_get_no_pose_for_an_excluded_frame(analysed, out):
+    analysis = analysed()
+    analysis.walks[0].fit.excluded[5] = True
+    dlc, trc, mot = (path.read_text().splitlines() for path in export_results(analysis, ["dlc", "trc", "mot"], out))
+    assert dlc[3 + 15].rstrip(",") == "15"
+    assert trc[6 + 5].split() == ["16", "0.5"]
+    assert [line.split()[0] for line in mot[7 + 4 : 7 + 6]] == ["0.4667", "0.5333"]
+
+
+def test_an_event_added_by_hand_is_marked(analysed, out, table):
+    analysis, edit = analysed(), EventEdit(frame=40, at=(0, 0), action="add", side="left", event="toe_off", moment=40.5)
+    walk = replace(analysis.walks[0], corrections=Corrections(events=[edit]))
+    rows = table(*export_results(replace(analysis, walks=(walk,)), ["events"], out))
+    assert [row["frame"] for row in rows if row["by_hand"] == "1"] == ["40.5"]
 
 
 def test_events_in_excluded_frames_are_not_exported(analysed, out, table):
@@ -52,22 +69,26 @@ def test_strides_events_and_cycles(analysed, out, table):
     strike = next(row for row in events if (row["side"], row["event"]) == ("left", "heel_strike"))
     assert float(strike["time_s"]) == pytest.approx(time_at(1 - TURN), abs=0.007)
     assert float(strike["frame"]) == pytest.approx(30 * float(strike["time_s"]), abs=0.01)
+    assert float(strides[0]["end_s"]) - float(strides[0]["start_s"]) == pytest.approx(CYCLE_S, abs=0.01)
     assert len(cycles) == 3 * 101
+    assert max(float(row["knee_deg"]) for row in cycles) == pytest.approx(65, abs=0.2)
     assert float(cycles[0]["hip_deg"]) == pytest.approx(25 + LEAN_DEG, abs=0.2)
 
 
 @pytest.mark.parametrize("height_m", [1.8, None])
 def test_the_record(analysed, out, height_m):
-    corrections = Corrections(exclusions=[Exclusion(frame=0, at=(0, 0), last_frame=1)])
+    corrections = Corrections(fps=30, exclusions=[Exclusion(frame=0, at=(0, 0), last_frame=1)])
     (path,) = export_results(replace(analysed(height_m=height_m), corrections=corrections), ["json"], out)
     record = json.loads(path.read_text(encoding="utf-8"))
     assert (record["version"], record["frames"], record["corrections"]) == (__version__, 100, 1)
-    assert record["settings"]["height_m"] == height_m
+    assert (record["settings"]["height_m"], record["settings"]["fps"]) == (height_m, 30)
     (walk,) = record["walks"]
     assert [walk[key] for key in ("first_frame", "last_frame", "direction", "gait")] == [10, 88, "right", "walk"]
     assert walk["cadence_spm"] == pytest.approx(120 / CYCLE_S, rel=0.005)
     in_metres = pytest.approx([1.8 * STRIDE / CYCLE_S, 1.8 * STRIDE], rel=0.005) if height_m else [None, None]
     assert [walk["speed_mps"], walk["stride_length_m"]] == in_metres
+    knee_deg = walk["measures"]["knee_max_deg"]
+    assert (knee_deg["left"]["mean"], knee_deg["right"]["mean"]) == pytest.approx((65, 45), abs=0.2)
     assert set(walk["events"][0]) == {"time_s", "side", "event"}
 
 
@@ -76,6 +97,7 @@ def test_a_summary_has_a_row_for_each_walk_and_keeps_names_text(analysed, out, t
     rows = table(out / "all.csv")
     assert [(row["name"], row["walk"]) for row in rows] == [("'=1+1", "0"), ("'=1+1", "1"), ('a,"b"', "0")]
     assert float(rows[0]["knee_max_deg_left"]) == pytest.approx(65, abs=0.2)
+    assert float(rows[0]["knee_max_deg_sd"]) == pytest.approx(np.std([65, 45, 65], ddof=1), abs=0.2)
     assert rows[1]["cadence_spm"] == ""
 
 

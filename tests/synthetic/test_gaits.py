@@ -52,6 +52,14 @@ def test_each_gait_has_its_clinical_sign():
     assert np.abs(motions["heel_toe"].angles_deg["left_ankle"]).max() < 25
     left_m, right_m = (motions["step_to"].joints_m[f"{side}_ankle"][:, 0] for side in SIDES)
     assert (left_m - right_m).max() < 0.08 < 0.3 < (right_m - left_m).max()
+    assert np.ptp(motions["step_to"].joints_m["right_ankle"][:, 2]) > 0.05  # the paretic foot swings round the side
+
+
+def test_zenis_events_lie_near_the_true_contacts_in_a_healthy_walk():
+    motion = move(Walker(HEEL_TOE), TIMES_S)
+    for time_s, *kind in motion.events[1:-1]:
+        assert min(abs(time_s - contact_s) for contact_s, *other in motion.contacts if other == kind) < 0.05
+    assert len(motion.events) > 12
 
 
 def test_the_foot_is_level_when_flat_and_the_ankle_is_then_the_shanks_forward_tilt():

@@ -135,6 +135,17 @@ def test_a_height_or_a_drawn_line_gives_metres(at_work):
     assert user.view.tool is user.view.pinning
 
 
+def test_a_height_in_centimetres_is_refused(at_work):
+    def type_and_give_up(dialog):
+        QTest.keyClicks(dialog.focusWidget(), "175")
+        QTest.keyClick(dialog, Qt.Key.Key_Return)
+        dialog.close()
+
+    at_work.will(type_and_give_up)
+    at_work.choose("Set the person's height…")
+    assert at_work.steps == []
+
+
 def test_the_true_frame_rate_sets_the_clock(at_work):
     at_work.will_type("60")
     at_work.choose("Set the true frame rate…")

@@ -1,9 +1,11 @@
+import itertools
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -15,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from gaitviewer.charts.palette import DARK
-from gaitviewer.gui import theme
+from gaitviewer.gui import playback, theme
 from gaitviewer.gui.playback import find_runs
 from gaitviewer.video.opening import open_clip
 
@@ -52,6 +54,31 @@ def test_playback_runs_to_the_end_or_repeats_the_walk(at_work):
     user.press("L", "Space", settle=False)
     user.wait(lambda: seen[-1] < 75)
     assert user.window.player.playing
+
+
+def test_playback_follows_the_clock_at_the_chosen_speed(at_work, monkeypatch):
+    ticks, seen = itertools.count(), []
+    monkeypatch.setattr(playback, "time", SimpleNamespace(monotonic=lambda: 0.0501 * next(ticks)))
+    at_work.go_to(70)
+    at_work.document.frame_changed.connect(seen.append)
+    at_work.press("+", "Space", settle=False)
+    at_work.wait(lambda: not at_work.window.player.playing)
+    assert seen[:3] == [73, 76, 79]  # twice 0.05 s at 30 frames/s
+
+
+def test_the_right_button_offers_what_suits_each_place(at_work):
+    window, place = at_work.window, QPoint(60, 30)
+    for widget, title in (
+        (window.view, "Pin this pose"),
+        (window.transport, "Delete the walk"),
+        (window.clip_list, "Reviewed"),
+    ):
+        QApplication.sendEvent(
+            widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, widget.mapToGlobal(place))
+        )
+        menu = QApplication.activePopupWidget()
+        assert title in [action.text() for action in menu.actions()]
+        menu.close()
 
 
 def test_zoom_keeps_the_place_under_the_pointer_and_a_drag_pans(at_work):
