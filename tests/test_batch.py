@@ -71,3 +71,11 @@ def test_a_worker_that_dies_costs_only_its_own_input(two_cores):
 
 def test_no_inputs_give_no_outcomes():
     assert list(batch.analyze_many([])) == []
+
+
+def test_a_small_batch_does_not_break_a_larger_one_that_is_running(monkeypatch):
+    monkeypatch.setattr(batch, "cpu_count", lambda: 3)
+    larger = batch.for_each(map(str, range(20)), lambda path, progress: time.sleep(0.05) or path.name)
+    first = next(larger)
+    assert [outcome.result for outcome in batch.for_each("ab", lambda path, progress: path.name)] == ["a", "b"]
+    assert [outcome.result for outcome in (first, *larger)] == list(map(str, range(20)))

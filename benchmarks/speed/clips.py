@@ -9,7 +9,6 @@ import av
 import numpy as np
 
 from gaitviewer.storage.atomic import atomic_write
-from gaitviewer.storage.cache import code_version
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
 from gaitviewer.synthetic.scene import RenderedClip, Scene
@@ -37,10 +36,12 @@ SCENES = {
 
 
 def render_clip(name: str, folder: Path) -> Path:
-    path = folder / f"{code_version('synthetic')}-{zlib.crc32(repr(SCENES[name]).encode()):08x}" / f"{name}.mp4"
+    """Return the scene's clip. One rendered earlier is reused if the scene and its middle frame are the same."""
+    footage = RenderedClip(SCENES[name])
+    checksum = zlib.crc32(footage.frame(len(footage) // 2).tobytes(), zlib.crc32(repr(SCENES[name]).encode()))
+    path = folder / f"{checksum:08x}" / f"{name}.mp4"
     if not path.exists():
         with atomic_write(path) as draft:
-            footage = RenderedClip(SCENES[name])
             frames = _count_loop_frames(footage) if name == "treadmill" else len(footage)
             write_video(draft, map(footage.frame, range(frames)), footage.times_s[:frames], crf=20)
     return path

@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.speed.bench import Figure, time_call
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
-from gaitviewer.recognition.methods import DEFAULT_METHOD, compute_signature, recipe
+from gaitviewer.recognition.methods import DEFAULT_METHOD, compute_signature, get_signature_key
 from gaitviewer.recognition.records import build_record
 from gaitviewer.settings import DEFAULTS
 from gaitviewer.storage.gallery_database import transaction
@@ -32,7 +32,7 @@ def crowd(path, clips, count):
             if number % WALKS_EACH == 0:
                 person = np.tensordot(random.dirichlet(np.ones(len(real))), real, 1)
             signature = person + real.std(axis=0) * random.standard_normal(person.shape, np.float32)
-            signatures = {(DEFAULT_METHOD, recipe(DEFAULTS)): signature}
+            signatures = {get_signature_key(DEFAULT_METHOD, DEFAULTS.preset): signature}
             location = record.location._replace(fingerprint=str(number))
             insert_walk(
                 database, f"No. {number // WALKS_EACH}", replace(record, location=location, signatures=signatures)

@@ -32,6 +32,7 @@ _HEARTBEAT_S = 0.1  # between reports of progress, each of which is a chance to 
 _STOP = -1  # the place, after each input's fraction done, that tells the workers to give up
 _NEARLY_DONE = 0.99  # 1 is kept for a job that has ended
 
+_pool_sizes: list[int] = []  # one for each batch that is running
 _log = logging.getLogger(__name__)
 
 
@@ -67,15 +68,22 @@ def for_each(
 
 
 def run_jobs(jobs: Mapping[Path, Work[Result]], progress: Progress = silent) -> Iterator[Outcome[Result]]:
-    """Each path's own work, in order. LOKY_MAX_CPU_COUNT limits the cores."""
-    listed, count, done, after_crash = list(jobs.items()), len(jobs), 0, False
+    """Run each path's own work, in order."""
+    return run_in_order(list(jobs.items()), progress)
+
+
+def run_in_order(
+    jobs: Sequence[tuple[Path, Work[Result]]], progress: Progress = silent
+) -> Generator[Outcome[Result], None, None]:
+    """Yield each job's outcome. Jobs may share a path. LOKY_MAX_CPU_COUNT limits the cores."""
+    count, done, after_crash = len(jobs), 0, False
     if min(count, cpu_count()) == 1:
-        for number, (path, work) in enumerate(listed):
+        for number, (path, work) in enumerate(jobs):
             yield _attempt(work, path, scale_progress(progress, number / count, (number + 1) / count))
         return
     while done < count:
         # A worker that dies takes the others with it. The next input is then tried alone, to find whose fault it was.
-        turn = listed[done : done + 1 if after_crash else count]
+        turn = jobs[done : done + 1 if after_crash else count]
         try:
             with closing(_run_in_workers(turn, progress, done, count)) as outcomes:
                 for outcome in outcomes:
@@ -84,7 +92,7 @@ def run_jobs(jobs: Mapping[Path, Work[Result]], progress: Progress = silent) -> 
             after_crash = False
         except BrokenProcessPool:
             if after_crash:
-                path, done = listed[done][0], done + 1
+                path, done = jobs[done][0], done + 1
                 yield Outcome(path, error=f"{path}: Its analysis was ended, most likely for lack of memory.")
             after_crash = not after_crash
 
@@ -93,9 +101,12 @@ def _run_in_workers(
     jobs: Sequence[tuple[Path, Work[Result]]], progress: Progress, before: int, count: int
 ) -> Generator[Outcome[Result], None, None]:
     """Yield the jobs' outcomes. Workers report through a mapped file, which is read while a thread awaits them."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, ThreadPoolExecutor(1) as waiter:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        ThreadPoolExecutor(1) as waiter,
+        _share_pool(min(count, cpu_count())) as workers,
+    ):
         board = np.memmap(Path(folder, "progress"), np.float32, "w+", shape=len(jobs) + 1)
-        workers = min(count, cpu_count())
         surroundings = Path.cwd(), _read_own_variables(), cpu_count() // workers
         calls = (
             delayed(_run_in_worker)(*job, board, n, *surroundings) for n, job in enumerate(jobs) if not board[_STOP]
@@ -141,6 +152,16 @@ def _run_in_worker(
         return None
     finally:
         board[number] = 1
+
+
+@contextmanager
+def _share_pool(wanted: int) -> Iterator[int]:
+    """Yield the number of workers to ask for. Another number would shut down the pool of a batch that is running."""
+    _pool_sizes.append(workers := next(iter(_pool_sizes[:1]), wanted))
+    try:
+        yield workers
+    finally:
+        _pool_sizes.remove(workers)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The pipeline's two slow stages, answered from the cache when their input and their code are unchanged."""
+"""The pipeline's two slow stages, answered from the cache when their version and their inputs are unchanged."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
@@ -10,8 +10,8 @@ import numpy as np
 from gaitviewer.biped.fitting.tracking import Tracking
 from gaitviewer.common.arrays import Array
 from gaitviewer.corrections.entries import DrawnBody, MarkedWalk
+from gaitviewer.pipeline import versions
 from gaitviewer.settings import Settings
-from gaitviewer.silhouette.model_file import network_installed
 from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage import cache
@@ -26,12 +26,12 @@ def cache_search(
     if not settings.use_cache:
         return search()
     scene = read_picture(settings.empty_scene) if settings.empty_scene else np.empty(0)
-    inputs = (settings.silhouettes, marks, _digest(clip.times_s, scene), network_installed())
-    key = f"walks {cache.code_version('video', 'detection', 'silhouette', 'biped', 'pipeline')} {inputs}"
+    inputs = (settings.silhouettes, marks, _hash_arrays({"times_s": clip.times_s, "scene": scene}))
+    key = f"search {versions.SEARCH_VERSION} {versions.MASK_VERSIONS} {versions.hash_network()} {inputs}"
     if (arrays := cache.load(clip.fingerprint, key)) is not None:
-        return _finding_from(arrays)
+        return _unpack_search(arrays)
     result = search()
-    cache.store(clip.fingerprint, key, _arrays_of(result))
+    cache.store(clip.fingerprint, key, _pack_search(result))
     return result
 
 
@@ -41,8 +41,7 @@ def cache_tracking(
     """Return the stored result of `track` for these inputs, or run it and store that."""
     if not settings.use_cache or fingerprint is None:  # with no fingerprint, nothing could later find it to delete it
         return track()
-    inputs = (settings.preset, drawn, walk.first_frame, _digest(walk.times_s, walk.origins, walk.masks))
-    key = f"fit {cache.code_version('silhouette', 'biped')} {inputs}"
+    key = f"fit {versions.FIT_VERSION} {settings.preset} {drawn!r} {_hash_arrays(walk.to_arrays())}"
     if (arrays := cache.load(fingerprint, key)) is not None:
         return Tracking.from_arrays(walk, arrays)
     result = track()
@@ -50,23 +49,22 @@ def cache_tracking(
     return result
 
 
-def _digest(*arrays: Array) -> str:
+def _hash_arrays(arrays: Mapping[str, Array]) -> str:
     digest = hashlib.sha256()
-    for array in arrays:
-        digest.update(np.ascontiguousarray(array).data)
+    for name, array in arrays.items():
+        digest.update(f"{name} {array.dtype} {array.shape}".encode())
+        digest.update(array.tobytes())
     return digest.hexdigest()
 
 
-def _arrays_of(finding: SearchResult) -> dict[str, Array]:
-    arrays = {
-        field.name: np.asarray(getattr(finding, field.name)) for field in fields(finding) if field.name != "walks"
-    }
-    for number, walk in enumerate(finding.walks):
+def _pack_search(search: SearchResult) -> dict[str, Array]:
+    arrays = {field.name: np.asarray(getattr(search, field.name)) for field in fields(search) if field.name != "walks"}
+    for number, walk in enumerate(search.walks):
         arrays |= {f"{number}/{name}": array for name, array in walk.to_arrays().items()}
     return arrays
 
 
-def _finding_from(arrays: Mapping[str, Array]) -> SearchResult:
+def _unpack_search(arrays: Mapping[str, Array]) -> SearchResult:
     walks: dict[str, dict[str, Array]] = {}
     others: dict[str, Any] = {}
     for key, array in arrays.items():

@@ -17,23 +17,23 @@ from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.recognition.identification import Identification, Identifier
-from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, get_extractors, get_matcher, recipe
-from gaitviewer.recognition.outlines import REDRAWN_SOURCE, explain_mismatch, needs_resegmenting
-from gaitviewer.recognition.records import Enrolment, Probe, build_probe, build_records, compute_signatures
+from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, get_signature_key
+from gaitviewer.recognition.outlines import classify_masks, explain_mismatch, needs_resegmenting
+from gaitviewer.recognition.records import Enrolment, Probe, build_probe, build_records
+from gaitviewer.recognition.stored_signatures import load_signatures
 from gaitviewer.settings import DEFAULTS, Settings
 from gaitviewer.storage import cache
-from gaitviewer.storage.gallery_database import ReadOnlyError, build_damage_error
+from gaitviewer.storage.gallery_database import build_damage_error
 from gaitviewer.storage.gallery_file import GalleryFile
 from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
 
 SUFFIX = ".gallery"
 _SHORTLIST = 30  # people on whom the other methods vote; they are too slow for thousands
-_REDRAWN_MARK = " redrawn"  # after a method's name, so that both of a walk's signatures are kept
+_SIGNATURES_SHARE = 0.9  # of the time to train, when they must be computed again
 
 
-class _Lesson(NamedTuple):
-    """What to learn, and from which of the gallery's walks."""
+class _TrainingSet(NamedTuple):
+    """Which of the gallery's walks a method is trained on, and with which masks."""
 
     method: str
     resegmenting: bool
@@ -42,21 +42,27 @@ class _Lesson(NamedTuple):
 
 
 class Gallery:
-    """It holds no file open, and sees at once what another window has changed."""
+    """Named walks to compare others with. It holds no file open, and sees at once what another window changes."""
 
     def __init__(self, path: str | PathLike[str], create: bool = False, settings: Settings = DEFAULTS) -> None:
-        """With `create`, a gallery is made if the file is missing. An existing file is never overwritten."""
+        """Open a gallery.
+
+        Args:
+            path: Its file.
+            create: Whether to make the file if it is missing. An existing file is never overwritten.
+            settings: For the clips that it analyses and the walks that it fits again.
+        """
         self._file = GalleryFile(path, create)
         self.settings = settings
-        self._training: dict[tuple[str, bool], tuple[object, Identifier]] = {}
-        self._learning = threading.Lock()
+        self._trained: dict[tuple[str, bool], tuple[object, Identifier]] = {}
+        self._training_lock = threading.Lock()
 
     @property
     def path(self) -> Path:
         return self._file.path
 
     def revision(self) -> int:
-        """It changes whenever anyone changes the gallery."""
+        """Return a number that changes whenever anyone changes the gallery."""
         return self._file.revision()
 
     def people(self) -> list[EnrolledPerson]:
@@ -66,11 +72,11 @@ class Gallery:
         return self._file.walks(person)
 
     def sources(self) -> frozenset[str]:
-        """What made the enrolled walks' masks."""
-        return self._file.sources()
+        """Return what made the enrolled walks' masks, with "outdated" for any that would now be drawn differently."""
+        return frozenset(classify_masks(*masks) for masks in self._file.mask_versions())
 
     def thumbnail(self, walk_id: int) -> Pixels:
-        """RGB, the size of a crop."""
+        """Return an RGB picture of the walk, the size of a crop."""
         stored = np.frombuffer(self._file.thumbnail(walk_id), np.uint8)
         picture = cv2.imdecode(stored, cv2.IMREAD_COLOR) if stored.size else None
         if picture is None:
@@ -78,11 +84,17 @@ class Gallery:
         return picture
 
     def load(self, walk_id: int) -> WalkAnalysis:
-        """An enrolled walk, fitted with its corrections. It needs no video."""
+        """Return an enrolled walk, fitted with its corrections. It needs no video."""
         return analyze_walk(self._file.walk(walk_id), self._file.corrections(walk_id), self.settings)
 
     def enroll(self, person: str, clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None = None) -> list[Enrolment]:
-        """Enrol these walks of the clip, or all of them."""
+        """Enrol a person's walks, and return each with whether it is new to the gallery.
+
+        Args:
+            person: A new name, or one that gains the walks.
+            clip: An analysed clip.
+            walks: Those of its walks to enrol; all by default.
+        """
         return self.add(person, build_records(clip, walks))
 
     def add(self, person: str, records: Iterable[WalkRecord]) -> list[Enrolment]:
@@ -120,9 +132,9 @@ class Gallery:
         self._erase([walk for walk in self.walks() if walk.id == walk_id])
 
     def prepare(self, method: str = DEFAULT_METHOD, progress: Progress = silent) -> None:
-        """Learn now what the next `identify` would have to. Call it in the background after opening or enrolling."""
+        """Update the signatures and train the method now, so that the next `identify` need not."""
         if sources := self.sources():
-            self._identifier(_Lesson(method, needs_resegmenting(sources)), progress)
+            self._train(_TrainingSet(method, needs_resegmenting(sources)), progress)
 
     def identify(
         self,
@@ -132,7 +144,15 @@ class Gallery:
         votes: bool = False,
         progress: Progress = silent,
     ) -> Identification:
-        """Who is in these walks of the clip, or in all of them? With `votes`, every other method is asked too."""
+        """Rank the gallery's people for a clip, and name a match if one is close enough.
+
+        Args:
+            clip: An analysed clip.
+            walks: Those of its walks to use, all of one person; all by default.
+            method: A key of `METHODS`.
+            votes: Whether to ask every other method too.
+            progress: Called with the fraction done and a few words.
+        """
         self.require_people()
         if clip.settings.preset != self.settings.preset:
             raise GaitviewerError(f"{clip.path}: analyse it with the gallery's preset, “{self.settings.preset}”.")
@@ -140,7 +160,7 @@ class Gallery:
         return self.identify_probe(build_probe(clip, walks, methods, self.sources()), progress)
 
     def identify_probe(self, probe: Probe, progress: Progress = silent) -> Identification:
-        """By the probe's first method; any others vote."""
+        """Identify a prepared probe by its first method; any others vote."""
         method, *others = probe.signatures
         itself = [
             walk
@@ -148,11 +168,11 @@ class Gallery:
             if any(map(walk.location.shared_frames, probe.locations))
         ]
         sources = probe.sources | self.sources()
-        lesson = _Lesson(method, needs_resegmenting(sources), frozenset(walk.id for walk in itself))
+        training = _TrainingSet(method, needs_resegmenting(sources), frozenset(walk.id for walk in itself))
         shares = [
             scale_progress(progress, n / (len(others) + 1), (n + 1) / (len(others) + 1)) for n in range(len(others) + 1)
         ]
-        answer = self._identifier(lesson, shares[0]).identify(probe.signatures[method])
+        answer = self._train(training, shares[0]).identify(probe.signatures[method])
         votes, notes = {method: answer}, list(explain_mismatch(sources))
         if probe.passers_by:
             notes.append("Someone else walks by at the same time, and was left out.")
@@ -160,10 +180,12 @@ class Gallery:
             names = ", ".join(sorted({walk.person for walk in itself}))
             notes.append(f"This footage is itself enrolled as {names}, and was left out of the comparison.")
         if others and len(answer.ranking) > _SHORTLIST:
-            lesson = lesson._replace(shortlist=frozenset(candidate.person for candidate in answer.ranking[:_SHORTLIST]))
+            training = training._replace(
+                shortlist=frozenset(candidate.person for candidate in answer.ranking[:_SHORTLIST])
+            )
             notes.append(f"The other methods voted on the first {_SHORTLIST} people only.")
         for other, share in zip(others, shares[1:], strict=True):
-            votes[other] = self._identifier(lesson._replace(method=other), share).identify(probe.signatures[other])
+            votes[other] = self._train(training._replace(method=other), share).identify(probe.signatures[other])
         cycle_votes = next((vote.cycle_votes for vote in votes.values() if vote.cycle_votes), ())
         return replace(answer, votes=votes, cycle_votes=cycle_votes, notes=tuple(notes))
 
@@ -171,14 +193,13 @@ class Gallery:
         if not self.sources():
             raise GaitviewerError(f"{self.path}: this gallery is empty. Enrol someone first.")
 
-    def _identifier(self, lesson: _Lesson, progress: Progress) -> Identifier:
-        method, resegmenting, left_out, shortlist = lesson
-        get_matcher(method)
-        with self._learning:
+    def _train(self, training: _TrainingSet, progress: Progress) -> Identifier:
+        method, resegmenting, left_out, shortlist = training
+        with self._training_lock:
             revision = self.revision()
             slot = (method, bool(left_out or shortlist))  # so that one odd probe does not undo the usual learning
-            key = (revision, recipe(self.settings), lesson)
-            if slot not in self._training or self._training[slot][0] != key:
+            key = (revision, get_signature_key(method, self.settings.preset, resegmenting), training)
+            if slot not in self._trained or self._trained[slot][0] != key:
                 walks = [w for w in self.walks() if w.id not in left_out and (not shortlist or w.person in shortlist)]
                 if not walks:
                     self.require_people()
@@ -187,27 +208,11 @@ class Gallery:
                         "matched with itself. Enrol another walk first."
                     )
                 ids, names = [walk.id for walk in walks], [walk.person for walk in walks]
-                signatures = self._signatures(method, walks, resegmenting, revision, progress)
-                progress(0.9, "Learning the gallery")
-                self._training[slot] = key, Identifier(method, signatures, names, self.settings.preset, ids)
-            return self._training[slot][1]
-
-    def _signatures(
-        self, method: str, walks: Sequence[EnrolledWalk], resegmenting: bool, revision: int, progress: Progress
-    ) -> list[Signature]:
-        """Those that are missing, damaged or out of date are computed from the crops, and kept."""
-        marks = {walk.id: _REDRAWN_MARK if resegmenting and walk.source == REDRAWN_SOURCE else "" for walk in walks}
-        wanted = {walk_id: method + mark for walk_id, mark in marks.items()}
-        known = self._file.signatures(wanted, recipe(self.settings))
-        stale = [walk_id for walk_id in wanted if walk_id not in known]
-        for number, walk_id in enumerate(stale):
-            progress(0.9 * number / len(stale), "Bringing the gallery's signatures up to date")
-            fresh = compute_signatures(self.load(walk_id), get_extractors(METHODS), resegmenting)
-            known[walk_id] = fresh[method]
-            with suppress(ReadOnlyError):  # a gallery that cannot be written can still answer
-                by_recipe = {(name + marks[walk_id], recipe(self.settings)): fresh[name] for name in fresh}
-                self._file.keep_signatures(walk_id, by_recipe, revision)
-        return [known[walk_id] for walk_id in wanted]
+                share = scale_progress(progress, 0, _SIGNATURES_SHARE)
+                signatures = load_signatures(self._file, walks, method, resegmenting, self.settings, revision, share)
+                progress(_SIGNATURES_SHARE, "Learning the gallery")
+                self._trained[slot] = key, Identifier(method, signatures, names, self.settings.preset, ids)
+            return self._trained[slot][1]
 
     def _is_stored(self, walk_id: int, walk: WalkAnalysis) -> bool:
         if self._file.corrections(walk_id) != walk.corrections:
@@ -215,7 +220,7 @@ class Gallery:
         return np.array_equal(self._file.walk(walk_id).times_s, walk.walk.times_s)
 
     def _erase(self, walks: Sequence[EnrolledWalk]) -> None:
-        self._training.clear()
+        self._trained.clear()
         for fingerprint in {walk.location.fingerprint for walk in walks}:
             cache.drop(fingerprint)
         self._file.remove(walk.id for walk in walks)

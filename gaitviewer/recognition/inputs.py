@@ -7,7 +7,7 @@ from pathlib import Path
 
 from natsort import natsorted
 
-from gaitviewer.common.progress import Progress, silent
+from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline.batch import Outcome, analyze_many
 from gaitviewer.recognition.gallery import Gallery
@@ -17,6 +17,7 @@ from gaitviewer.recognition.records import Enrolment, build_probe, build_records
 from gaitviewer.video.opening import is_clip
 
 _DEEPEST = 3  # below a person's folder; it also ends a loop of links
+_ANALYSIS_SHARE = 0.5  # of the progress shown; the rest is for a gallery that must be updated
 
 
 def find_people(folder: Path) -> dict[Path, str]:
@@ -53,11 +54,13 @@ def identify_paths(
     get_matcher(method)
     gallery.require_people()
     describe = partial(build_probe, walks=None, methods=[method], enrolled_sources=gallery.sources())
-    for outcome in analyze_many(paths, gallery.settings, progress, describe):
+    for outcome in list(analyze_many(paths, gallery.settings, scale_progress(progress, 0, _ANALYSIS_SHARE), describe)):
         if outcome.result is None:
             yield Outcome(outcome.path, error=outcome.error)
             continue
         try:
-            yield Outcome(outcome.path, gallery.identify_probe(outcome.result))
+            yield Outcome(
+                outcome.path, gallery.identify_probe(outcome.result, scale_progress(progress, _ANALYSIS_SHARE, 1))
+            )
         except GaitviewerError as error:
             yield Outcome(outcome.path, error=str(error))

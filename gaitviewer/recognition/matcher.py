@@ -30,6 +30,7 @@ class Matcher(ABC):
 
     label: ClassVar[str]
     description: ClassVar[str]  # one line, for a tooltip
+    version: ClassVar[int] = 1  # raise it when `signature` changes, and galleries compute theirs again
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         """Train on the signatures. `people` numbers each signature's person, from 0 with no gaps."""

@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 
 from gaitviewer.errors import GaitviewerError
+from gaitviewer.pipeline import versions
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.recognition.matcher import Matcher, Signature
 from gaitviewer.recognition.matchers.combined import CombinedMatcher
 from gaitviewer.recognition.matchers.gei import GeiMatcher
 from gaitviewer.recognition.matchers.hmm import HmmMatcher
 from gaitviewer.recognition.matchers.sopf import SopfMatcher
-from gaitviewer.settings import Settings
-from gaitviewer.storage.cache import code_version
+from gaitviewer.settings import Preset
+from gaitviewer.storage.gallery_records import SignatureKey
 
 Extractors = dict[str, Callable[[WalkAnalysis], Signature]]
 
@@ -33,14 +34,23 @@ def get_matcher(method: str) -> type[Matcher]:
 
 
 def compute_signature(walk: WalkAnalysis, method: str) -> Signature:
-    """At the precision at which it is stored, so that a gallery scores the same after it is reopened."""
-    return get_matcher(method).signature(walk).astype(np.float32)
+    return _extract(get_matcher(method), walk)
 
 
 def get_extractors(methods: Iterable[str]) -> Extractors:
-    return {method: partial(compute_signature, method=method) for method in methods if get_matcher(method)}
+    """Return each method's function from a walk to its signature, in a form that can be sent to a worker."""
+    return {method: partial(_extract, get_matcher(method)) for method in methods}
 
 
-def recipe(settings: Settings) -> str:
-    """What stored signatures depend on. One that was made by other code or settings is computed again."""
-    return f"{code_version('biped', 'gait', 'sopf', 'pipeline', 'recognition')} {settings.preset}"
+def get_signature_key(method: str, preset: Preset, resegmented: bool = False) -> SignatureKey:
+    """Return the key of a current signature. A resegmented walk's is stored beside that of its own masks."""
+    feature_version = f"features {get_matcher(method).version}, fit {versions.FIT_VERSION}, {preset}"
+    if not resegmented:
+        return SignatureKey(method, feature_version)
+    number, network = versions.get_mask_version("network")
+    return SignatureKey(f"{method} redrawn", f"{feature_version}, masks {number} {network}")
+
+
+def _extract(matcher: type[Matcher], walk: WalkAnalysis) -> Signature:
+    """Return the signature at its stored precision, so that a gallery scores the same after it is reopened."""
+    return matcher.signature(walk).astype(np.float32)

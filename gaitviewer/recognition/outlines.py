@@ -1,36 +1,55 @@
-"""Keeping a gallery and its probes comparable when their masks come from different sources.
+"""Keeping a gallery and its probes comparable when their masks come from different sources or versions.
 
-The network draws a rounder, fuller outline than background subtraction does, and a matcher would take that for build.
+A matcher would take any difference of outline for build: the network, for one, draws a fuller outline than background
+subtraction does. Only the network can segment a stored crop, so it gives the common outline.
 """
 
 from collections.abc import Set
 
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
-from gaitviewer.settings import label_source
+from gaitviewer.pipeline.versions import get_mask_version
 from gaitviewer.silhouette.model_file import network_installed
 from gaitviewer.silhouette.network import segment_with_network
+from gaitviewer.storage.gallery_records import MaskVersion
 
-REDRAWN_SOURCE = "background"  # such a walk has pictures, from which the network can outline it again
+OUTDATED = "outdated"  # in place of a source that now draws other masks
+RESEGMENTED = frozenset({"background", OUTDATED})  # the sources whose masks give way to the network's
+
+_NAMES = {
+    "background": "the background model",
+    "network": "the person network",
+    "given": "ready-made files",
+    OUTDATED: "another version of the app or its network",
+}
+
+
+def classify_masks(source: str, version: MaskVersion) -> str:
+    """Return the source of stored masks, or OUTDATED if it would now draw them differently."""
+    return source if version.matches(get_mask_version(source)) else OUTDATED
 
 
 def needs_resegmenting(sources: Set[str]) -> bool:
-    """Whether walks with masks from these sources are better compared after `resegment`."""
-    return {REDRAWN_SOURCE, "network"} <= sources and network_installed()
+    """Return whether walks with masks from these sources should be outlined again, and can be."""
+    return _network_would_help(sources) and network_installed()
 
 
 def resegment(analysis: WalkAnalysis) -> WalkAnalysis:
-    """The walk as the network outlines it, fitted again with the same corrections."""
-    if analysis.walk.source != REDRAWN_SOURCE:
+    """Return a freshly analysed walk as the network outlines it, fitted again with the same corrections."""
+    if analysis.walk.source not in RESEGMENTED:
         return analysis
     return analyze_walk(segment_with_network(analysis.walk), analysis.corrections, analysis.settings)
 
 
 def explain_mismatch(sources: Set[str]) -> tuple[str, ...]:
-    """What the user should know if the sources still differ."""
-    left = sources - {REDRAWN_SOURCE} if needs_resegmenting(sources) else sources
+    """Return a note for the user if the masks still differ after any resegmenting."""
+    left = (sources - RESEGMENTED) | {"network"} if needs_resegmenting(sources) else sources
     if len(left) < 2:
         return ()
-    names = " and ".join(f"the {label_source(source)}" for source in sorted(left))
-    advice = " Install the person network to outline them all alike." if {REDRAWN_SOURCE, "network"} <= left else ""
+    names = " and ".join(_NAMES.get(source, source) for source in sorted(left))
+    advice = " Install the person network to outline them all alike." if _network_would_help(left) else ""
     return (f"The silhouettes compared come from {names}, which makes a true match easier to miss.{advice}",)
+
+
+def _network_would_help(sources: Set[str]) -> bool:
+    return OUTDATED in sources or {"background", "network"} <= sources

@@ -8,8 +8,9 @@ import numpy as np
 
 from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+from gaitviewer.pipeline.versions import get_mask_version
 from gaitviewer.recognition.matcher import Signature
-from gaitviewer.recognition.methods import METHODS, Extractors, get_extractors, recipe
+from gaitviewer.recognition.methods import METHODS, Extractors, get_extractors, get_signature_key
 from gaitviewer.recognition.outlines import needs_resegmenting, resegment
 from gaitviewer.silhouette.walk import Walk, is_passer_by
 from gaitviewer.storage.gallery_records import EnrolledWalk, WalkLocation, WalkRecord
@@ -28,14 +29,9 @@ class Probe(NamedTuple):
     """One or more walks of one person in one clip."""
 
     locations: list[WalkLocation]
-    sources: frozenset[str]  # of its masks, before any redrawing
+    sources: frozenset[str]  # of its masks, before any resegmenting
     signatures: dict[str, list[Signature]]  # by method, one for each walk
     passers_by: int  # walks of other people that were left out
-
-
-def compute_signatures(walk: WalkAnalysis, extractors: Extractors, resegmenting: bool) -> dict[str, Signature]:
-    walk = resegment(walk) if resegmenting else walk
-    return {name: extractor(walk) for name, extractor in extractors.items()}
 
 
 def select_subject_walks(clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None) -> Sequence[WalkAnalysis]:
@@ -90,7 +86,8 @@ def build_record(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
         crops=crops,
         corrections=analysis.corrections.model_dump_json(exclude_defaults=True),
         thumbnail=compress(picture),
-        signatures={(method, recipe(analysis.settings)): made for method, (made,) in signatures.items()},
+        signatures={get_signature_key(name, analysis.settings.preset): made for name, (made,) in signatures.items()},
+        mask_version=get_mask_version(walk.source),
     )
 
 
@@ -114,7 +111,8 @@ def extract_signatures(
     used, described, cause = [], [], "There is no walk in these frames."
     for walk in walks:
         try:
-            described.append(compute_signatures(walk, extractors, resegmenting))
+            compared = resegment(walk) if resegmenting else walk
+            described.append({name: extractor(compared) for name, extractor in extractors.items()})
             used.append(walk)
         except NoWalkError as error:
             cause = str(error)

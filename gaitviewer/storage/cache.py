@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -66,17 +65,6 @@ def limit_bytes() -> int:
     """Return the cache's largest size, which `GAITVIEWER_CACHE_MB` sets."""
     asked = os.environ.get("GAITVIEWER_CACHE_MB", "")
     return (int(asked) if asked.isdecimal() else DEFAULT_LIMIT_MB) * 1_000_000
-
-
-@cache
-def code_version(*names: str) -> str:
-    """A hash of the source of these subpackages or modules, such as "video" or "analysis", for use in keys."""
-    package, digest = Path(paths.__file__).parent.parent, hashlib.sha256()
-    for name in names:
-        folder = package / name
-        for file in sorted(folder.rglob("*.py")) if folder.is_dir() else [folder.with_suffix(".py")]:
-            digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
 
 
 def _root() -> Path:

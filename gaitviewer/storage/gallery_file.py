@@ -15,18 +15,33 @@ from gaitviewer.common.arrays import Floats
 from gaitviewer.corrections.entries import Corrections
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.walk import Walk
-from gaitviewer.storage.gallery_database import build_damage_error, erase_remnants, open_database, transaction
-from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
+from gaitviewer.storage.gallery_database import (
+    MASK_VERSIONS_TABLE,
+    build_damage_error,
+    erase_remnants,
+    open_database,
+    transaction,
+)
+from gaitviewer.storage.gallery_records import (
+    EnrolledPerson,
+    EnrolledWalk,
+    MaskVersion,
+    SignatureKey,
+    WalkLocation,
+    WalkRecord,
+)
 from gaitviewer.storage.stored_walk import decode_walk
 
 MAX_NAME_LENGTH = 200
 _NUMBER = np.dtype("<f4")
-_WALKS = f"""SELECT walks.id, name, clip, direction, source, {", ".join(WalkLocation._fields)}
-    FROM walks JOIN people ON people.id = person"""
+_WALK_COLUMNS = f"walks.id, name, clip, direction, source, number, network, {', '.join(WalkLocation._fields)}"
 
 _Rows = TypeVar("_Rows")
 _PEOPLE_ROWS = TypeAdapter(list[tuple[str, int, int]])
-_WALK_ROWS = TypeAdapter(list[tuple[int, str, str, str, str, str, int, int, float, float, float]])
+_WALK_ROWS = TypeAdapter(
+    list[tuple[int, str, str, str, str, int | None, str | None, str, int, int, float, float, float]]
+)
+_MASK_ROWS = TypeAdapter(list[tuple[str, int | None, str | None]])
 _CONTENT_ROW = TypeAdapter(tuple[str, bytes])
 
 
@@ -40,10 +55,11 @@ class GalleryFile:
         with transaction(self.path) as database:
             return database.execute("SELECT total(revision) FROM state").fetchone()[0]
 
-    def sources(self) -> frozenset[str]:
-        """What made the enrolled walks' masks. An empty gallery has none."""
+    def mask_versions(self) -> list[tuple[str, MaskVersion]]:
+        """Return each source and version of masks that the enrolled walks have."""
         with transaction(self.path) as database:
-            return frozenset(str(source) for (source,) in database.execute("SELECT DISTINCT source FROM walks"))
+            rows = database.execute(f"SELECT DISTINCT source, number, network FROM {_join_walks(database)}").fetchall()
+        return [(row[0], _to_mask_version(*row[1:])) for row in self._typed(_MASK_ROWS, rows)]
 
     def people(self) -> list[EnrolledPerson]:
         with transaction(self.path) as database:
@@ -120,26 +136,27 @@ class GalleryFile:
                 "stray copies of names. The next removal will do so; it needs free space as large as the gallery."
             ) from error
 
-    def signatures(self, methods: Mapping[int, str], recipe: str) -> dict[int, Floats]:
-        """Each walk's by the method given for it, if it is stored whole and was made by this recipe."""
+    def signatures(self, keys: Mapping[int, SignatureKey]) -> dict[int, Floats]:
+        """Return the signature with the key given for each walk, where it is stored whole."""
         query = "SELECT columns, checksum, numbers FROM signatures WHERE walk = ? AND method = ? AND recipe = ?"
         found = {}
         with transaction(self.path) as database:
-            for walk_id, method in methods.items():
-                for columns, checksum, numbers in database.execute(query, (walk_id, method, recipe)):
+            for walk_id, key in keys.items():
+                for columns, checksum, numbers in database.execute(query, (walk_id, *key)):
                     if isinstance(numbers, bytes) and checksum == _checksum(columns, numbers):
                         found[walk_id] = np.frombuffer(numbers, _NUMBER).reshape(-1, columns)
         return found
 
-    def keep_signatures(self, walk_id: int, signatures: Mapping[tuple[str, str], Floats], revision: int) -> None:
+    def keep_signatures(self, walk_id: int, signatures: Mapping[SignatureKey, Floats], revision: int) -> None:
         """Store what was computed again, unless the gallery has changed since `revision`."""
         with transaction(self.path, write=True) as database:
             if database.execute("SELECT 1 FROM state WHERE revision = ?", (revision,)).fetchone():
                 _write_signatures(database, walk_id, signatures)
 
     def _walks(self, database: sqlite3.Connection, condition: str, *values: object) -> list[EnrolledWalk]:
-        rows = self._typed(_WALK_ROWS, database.execute(f"{_WALKS} WHERE {condition} ORDER BY 1", values).fetchall())
-        return [EnrolledWalk(*row[:5], WalkLocation(*row[5:])) for row in rows]
+        query = f"SELECT {_WALK_COLUMNS} FROM {_join_walks(database)} WHERE {condition} ORDER BY 1"
+        rows = self._typed(_WALK_ROWS, database.execute(query, values).fetchall())
+        return [EnrolledWalk(*row[:5], WalkLocation(*row[7:]), _to_mask_version(*row[5:7])) for row in rows]
 
     def _content(self, walk_id: int, column: str) -> tuple[str, bytes]:
         with transaction(self.path) as database:
@@ -165,15 +182,28 @@ def insert_walk(
     (new_id,) = database.execute(f"INSERT INTO walks VALUES (?{', ?' * 10}) RETURNING id", row).fetchone()
     contents = (new_id, record.corrections, record.thumbnail, record.crops)
     database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", contents)
+    database.execute(MASK_VERSIONS_TABLE)
+    database.execute("INSERT INTO mask_versions VALUES (?, ?, ?)", (new_id, *record.mask_version))
     _write_signatures(database, new_id, record.signatures)
     _count_change(database)
-    return EnrolledWalk(new_id, name, *described, record.location)
+    return EnrolledWalk(new_id, name, *described, record.location, record.mask_version)
 
 
-def _write_signatures(database: sqlite3.Connection, walk_id: int, signatures: Mapping[tuple[str, str], Floats]) -> None:
-    for (method, recipe), signature in signatures.items():
+def _join_walks(database: sqlite3.Connection) -> str:
+    """Return SQL for the walks with their people and their masks' versions, which are NULL where none is stored."""
+    has_table = database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'mask_versions'").fetchone()
+    versions = "mask_versions" if has_table else "(SELECT NULL AS walk, NULL AS number, NULL AS network)"
+    return f"walks JOIN people ON people.id = person LEFT JOIN {versions} ON walk = walks.id"
+
+
+def _to_mask_version(number: int | None, network: str | None) -> MaskVersion:
+    return MaskVersion() if number is None else MaskVersion(number, network or "")
+
+
+def _write_signatures(database: sqlite3.Connection, walk_id: int, signatures: Mapping[SignatureKey, Floats]) -> None:
+    for key, signature in signatures.items():
         numbers, columns = signature.astype(_NUMBER).tobytes(), signature.shape[1]
-        row = (walk_id, method, recipe, columns, _checksum(columns, numbers), numbers)
+        row = (walk_id, *key, columns, _checksum(columns, numbers), numbers)
         database.execute("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?, ?, ?, ?)", row)
 
 

@@ -18,6 +18,24 @@ class EnrolledPerson(NamedTuple):
     first_walk: int  # its thumbnail stands for the person
 
 
+class MaskVersion(NamedTuple):
+    """What drew a walk's masks. The defaults describe a walk that was stored without one."""
+
+    number: int = 1
+    network: str = ""  # the hash of the network's file, where it is known
+
+    def matches(self, other: "MaskVersion") -> bool:
+        """Return whether nothing that is known of both differs."""
+        return self.number == other.number and (self.network == other.network or "" in (self.network, other.network))
+
+
+class SignatureKey(NamedTuple):
+    """What a stored signature is. A walk has one for each method, which a new feature version replaces."""
+
+    method: str
+    feature_version: str
+
+
 class WalkLocation(NamedTuple):
     """Which walk of which clip, however the file is named and wherever another search puts the walk's ends."""
 
@@ -51,6 +69,7 @@ class EnrolledWalk:
     direction: str
     source: str  # what made the masks
     location: WalkLocation
+    mask_version: MaskVersion
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,4 +83,5 @@ class WalkRecord:
     crops: bytes  # from `encode_walk`
     corrections: str  # JSON
     thumbnail: bytes  # JPEG
-    signatures: Mapping[tuple[str, str], Floats]  # by method and recipe
+    signatures: Mapping[SignatureKey, Floats]
+    mask_version: MaskVersion

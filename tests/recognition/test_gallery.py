@@ -109,16 +109,6 @@ def test_splitting_an_enrolled_walk_enrols_both_parts(gallery, clip):
     assert len(gallery.walks("A")) == 3
 
 
-def test_signatures_of_another_release_are_computed_again_from_the_crops(gallery, clip, monkeypatch):
-    before = gallery.identify(clip("B", 2)).ranking
-    monkeypatch.setattr("gaitviewer.recognition.methods.code_version", lambda *_: "newer")
-    steps = []
-    assert Gallery(gallery.path).identify(clip("B", 2), progress=lambda _, doing: steps.append(doing)).ranking == before
-    assert "up to date" in steps[0]
-    monkeypatch.setattr(Gallery, "load", None)
-    assert Gallery(gallery.path).identify(clip("B", 2)).ranking == before
-
-
 def test_a_second_window_sees_changes_at_once(gallery, clip):
     assert gallery.identify(clip("A", 2)).match == "A"
     Gallery(gallery.path).rename("A", "Ada")

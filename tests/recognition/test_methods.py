@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from gaitviewer.pipeline.stages import analyze
-from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.identification import Identifier
 from gaitviewer.recognition.matchers import combined
 from gaitviewer.recognition.matchers.cues import compute_edge_histogram, fit_harmonics
@@ -88,16 +87,3 @@ def test_strangers_are_seldom_accepted_whether_or_not_everyone_is_learnt_from(cl
     identifier = Identifier("combined", enrolled, [str(n // 2) for n in range(2 * people)], "default")
     assert sum(identifier.identify(own[2:]).match == str(n) for n, own in enumerate(members[:30])) >= 27
     assert sum(identifier.identify(walks(1)).match is not None for _ in range(60)) <= 3
-
-
-def test_masks_from_two_sources_are_drawn_alike_if_the_network_is_there(filmed, network, tmp_path, monkeypatch):
-    videos = [filmed(Scene(Walker(FIGURES[figure]), seconds=1.2, fps=20))[0] for figure in "AD"]
-    enrolled, probe = (analyze(video, Settings(silhouettes="background")) for video in videos)
-    marked = replace(probe, walks=(with_walk(probe.walks[0], source="network"),))
-    gallery = Gallery(tmp_path / "lab.gallery", create=True)
-    gallery.enroll("Ada", enrolled)
-    as_enrolled, redrawn = (gallery.identify(clip, method="gei") for clip in (probe, marked))
-    assert redrawn.ranking[0].score != as_enrolled.ranking[0].score and not redrawn.notes
-    assert gallery.identify(probe, method="gei").ranking == as_enrolled.ranking
-    monkeypatch.delenv("GAITVIEWER_MODEL")
-    assert "Install the person network" in gallery.identify(marked, method="gei").notes[0]

@@ -16,7 +16,7 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.methods import METHODS
 from gaitviewer.storage.gallery_file import GalleryFile
-from gaitviewer.storage.gallery_records import WalkLocation, WalkRecord
+from gaitviewer.storage.gallery_records import MaskVersion, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import decode_walk, encode_walk
 
 VERSION_1 = Path(__file__).with_name("version_1.gallery")  # generated figures; never write it again
@@ -37,7 +37,9 @@ def record(mark, size=3000):
     filling = mark.encode() * (size // len(mark))
     signatures = {("m", "r"): np.frombuffer(filling[:400], "<f4")[None]}
     footage = WalkLocation(mark, 0, 9, 0.0, 9.0, 90.0)
-    return WalkRecord(f"/clips/{mark}.mp4", "left", "given", footage, filling, mark, filling, signatures)
+    return WalkRecord(
+        f"/clips/{mark}.mp4", "left", "given", footage, filling, mark, filling, signatures, MaskVersion(2, mark)
+    )
 
 
 def run_sql(path, statement, *values):
@@ -85,7 +87,7 @@ def test_another_programs_database_is_left_alone(tmp_path):
 def test_a_damaged_signature_is_passed_over_and_damaged_crops_are_reported(new):
     new.add("Ada", [record("one"), record("two")])
     run_sql(new.path, "UPDATE signatures SET numbers = zeroblob(400) WHERE walk = 1")
-    assert list(new.signatures({1: "m", 2: "m"}, "r")) == [2]
+    assert list(new.signatures({1: ("m", "r"), 2: ("m", "r")})) == [2]
     with pytest.raises(GaitviewerError, match="damaged: in walk 1"):
         new.walk(1)
 

@@ -45,7 +45,7 @@ class OpenGallery(QObject):
         self.methods: Sequence[Method] = ()  # the default first
         self.batches = Runner(self)  # many files; the user can cancel it
         self.changes = Runner(self)  # short, in order and never cancelled
-        self._learning = Runner(self)
+        self.training = Runner(self)  # long only when signatures must be computed again
         self._settings = settings
         self._revision: int | None = None
         self._corrected: dict[str, ClipAnalysis] = {}
@@ -85,7 +85,7 @@ class OpenGallery(QObject):
     def prepare(self, method: str) -> None:
         """Learn the gallery now, so that the next identification need not wait. That one reports any trouble."""
         if gallery := self.gallery:
-            self._learning.run(lambda progress: gallery.prepare(method, progress), failed=lambda problem: None)
+            self.training.run(lambda progress: gallery.prepare(method, progress), failed=lambda problem: None)
 
     def enrol(self, person: str, clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None) -> None:
         def report(enrolments: list[Enrolment]) -> None:
@@ -159,7 +159,7 @@ class OpenGallery(QObject):
         self._change(work, lambda clips: self.removed.emit(person, clips))
 
     def _stop_using(self) -> None:
-        self._learning.cancel()
+        self.training.cancel()
         if self.batches.busy:
             self.batches.cancel()
             self.said.emit("Enrolling has stopped. What was enrolled so far is kept.")

@@ -51,6 +51,7 @@ class IdentifyPanel(QWidget):
         self.menu_button = icon_button("dots-vertical", "Gallery menu", self._show_menu)
         self.people, self.answer = PeopleList(self.gallery), AnswerView(document, self.gallery)
         self.hint, self.no_gallery = EmptyState("account-search-outline"), EmptyState("account-group-outline")
+        self.updating = JobBar(self.gallery.training, "Updating the gallery…")
         self._lay_out()
 
         self.tabs.currentChanged.connect(self._show_state)
@@ -66,6 +67,8 @@ class IdentifyPanel(QWidget):
         self.enrolling.recorded_probe.connect(self.identify)
         self.runner.busy_changed.connect(self._show_state)
         self.runner.progressed.connect(self._show_progress)
+        self.gallery.training.busy_changed.connect(lambda busy: self.updating.hide())  # most often it takes no time
+        when_slow(self.gallery.training, self.updating.show)
         when_slow(self.runner, self._drop_the_answer)
         document.corrected.connect(self.gallery.take_correction)
         document.clip_changed.connect(self._catch_up)
@@ -163,7 +166,7 @@ class IdentifyPanel(QWidget):
         column.setSpacing(5)
         column.addLayout(heading)
         column.addLayout(buttons)
-        for line in (self.all_walks, JobBar(self.gallery.batches, "Enrolling…")):
+        for line in (self.all_walks, JobBar(self.gallery.batches, "Enrolling…"), self.updating):
             column.addWidget(line)
         column.addLayout(self._pages, 1)
         self._outer.addWidget(self.no_gallery)

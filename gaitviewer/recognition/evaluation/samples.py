@@ -14,7 +14,7 @@ from gaitviewer.pipeline.stages import analyze, analyze_range
 from gaitviewer.recognition.evaluation.manifest import Row, explain_overlap
 from gaitviewer.recognition.matcher import Signature
 from gaitviewer.recognition.methods import Extractors
-from gaitviewer.recognition.outlines import REDRAWN_SOURCE, needs_resegmenting
+from gaitviewer.recognition.outlines import RESEGMENTED, needs_resegmenting
 from gaitviewer.recognition.records import extract_signatures
 from gaitviewer.settings import Settings
 from gaitviewer.storage.gallery_records import WalkLocation
@@ -36,7 +36,7 @@ def analyze_rows(rows: Sequence[Row], extractors: Extractors, settings: Settings
     """Return a sample for each row, in order. Where their masks' sources differ, the network outlines them all."""
     samples = _analyze_clips(rows, extractors, settings, False, scale_progress(progress, 0, _FIRST_PASS))
     if needs_resegmenting(collect_sources(samples.values())):
-        again = [sample.row for sample in samples.values() if sample.source == REDRAWN_SOURCE]
+        again = [sample.row for sample in samples.values() if sample.source in RESEGMENTED]
         samples |= _analyze_clips(again, extractors, settings, True, scale_progress(progress, _FIRST_PASS, 1))
     return [samples[row.number] for row in rows]
 

@@ -39,6 +39,7 @@ class CombinedMatcher(Matcher):
 
     label = "Combined"
     description = "The body’s outline through a step, and the legs’ swing. The most accurate."
+    version = 1
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         super().__init__(signatures, people, preset)

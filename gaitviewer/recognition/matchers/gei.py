@@ -17,6 +17,7 @@ SIZE = (44, 64)  # width and height, as in OpenGait
 class GeiMatcher(Matcher):
     label = "GEI"
     description = "The gait energy image, or mean silhouette: the field's baseline."
+    version = 1
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         super().__init__(signatures, people, preset)

@@ -32,6 +32,7 @@ class HmmMatcher(Matcher):
 
     label = "HMM"
     description = "Hidden Markov models of how the fitted legs move. It sees motion only."
+    version = 1
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         super().__init__(signatures, people, preset)

@@ -25,6 +25,7 @@ class SopfMatcher(Matcher):
 
     label = "SoPF"
     description = "The trace that the edges’ relational distribution draws as the person walks."
+    version = 1
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         super().__init__(signatures, people, preset)

@@ -1,0 +1,66 @@
+"""A gallery's signatures: read from its file where they are current, and otherwise computed again on all cores."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import cache, partial
+from pathlib import Path
+
+from gaitviewer.common.progress import Progress
+from gaitviewer.errors import GaitviewerError
+from gaitviewer.pipeline.batch import run_in_order
+from gaitviewer.pipeline.stages import analyze_walk
+from gaitviewer.recognition.matcher import Signature
+from gaitviewer.recognition.methods import METHODS, Extractors, get_extractors, get_signature_key
+from gaitviewer.recognition.outlines import RESEGMENTED, classify_masks
+from gaitviewer.settings import Settings
+from gaitviewer.silhouette.network import segment_with_network
+from gaitviewer.storage.gallery_database import ReadOnlyError
+from gaitviewer.storage.gallery_file import GalleryFile
+from gaitviewer.storage.gallery_records import EnrolledWalk
+
+
+def load_signatures(
+    file: GalleryFile,
+    walks: Sequence[EnrolledWalk],
+    method: str,
+    resegmenting: bool,
+    settings: Settings,
+    revision: int,
+    progress: Progress,
+) -> list[Signature]:
+    """Return each walk's signature. Those computed again are stored, unless the gallery changed after `revision`."""
+    classify, get_key = cache(classify_masks), cache(partial(get_signature_key, preset=settings.preset))
+    resegmented = {w.id: resegmenting and classify(w.source, w.mask_version) in RESEGMENTED for w in walks}
+    known = file.signatures({walk.id: get_key(method, resegmented=resegmented[walk.id]) for walk in walks})
+    stale, done = [walk.id for walk in walks if walk.id not in known], 0
+
+    def report(fraction: float, doing: str) -> None:
+        progress(fraction, f"Updating the gallery: {done} of {len(stale)} walks")
+
+    # The fit takes most of the time, so every method's signature is made from it at once.
+    work = partial(_compute_stored, file=file, extractors=get_extractors(METHODS), settings=settings)
+    jobs = [(file.path, partial(work, walk_id=walk_id, resegmented=resegmented[walk_id])) for walk_id in stale]
+    with closing(run_in_order(jobs, report)) as outcomes:
+        for _, fresh, error in outcomes:
+            if fresh is None:
+                raise GaitviewerError(error)
+            walk_id, done = stale[done], done + 1
+            known[walk_id] = fresh[method]
+            by_key = {get_key(name, resegmented=resegmented[walk_id]): fresh[name] for name in fresh}
+            with suppress(ReadOnlyError):  # a gallery that cannot be written can still answer
+                file.keep_signatures(walk_id, by_key, revision)
+    return [known[walk.id] for walk in walks]
+
+
+def _compute_stored(
+    path: Path,
+    progress: Progress,
+    file: GalleryFile,
+    walk_id: int,
+    resegmented: bool,
+    extractors: Extractors,
+    settings: Settings,
+) -> dict[str, Signature]:
+    walk = segment_with_network(file.walk(walk_id)) if resegmented else file.walk(walk_id)
+    analysis = analyze_walk(walk, file.corrections(walk_id), settings, progress)
+    return {name: extractor(analysis) for name, extractor in extractors.items()}
