@@ -5,29 +5,22 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent, QTransform
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gaitviewer.charts.palette import DARK
 from gaitviewer.gui import theme
 from gaitviewer.gui.picture.body import paint_figure
+from gaitviewer.gui.picture.feed import make_image
 from gaitviewer.gui.text import make_font, paint_text
 
 if TYPE_CHECKING:
     from gaitviewer.charts.comparison import Pair
-    from gaitviewer.common.arrays import Pixels
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _CAPTION_PX = 18
 _GAP_PX = 6
 _MASK_OPACITY = 0.4  # a white silhouette would drown the body that is drawn on it
-
-
-def image_of(pixels: Pixels) -> QImage:
-    """From RGB or grey."""
-    kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
-    height, width = pixels.shape[:2]
-    return QImage(pixels.tobytes(), width, height, pixels[0].size, kind).copy()
 
 
 def paint_rounded(painter: QPainter, place: QRectF) -> None:
@@ -86,7 +79,7 @@ def _paint_walker(painter: QPainter, analysed: WalkAnalysis, index: int, place: 
     import numpy as np
 
     walk = analysed.walk
-    crop = image_of(walk.pictures[index] if walk.pictures else walk.masks[index])
+    crop = make_image(walk.pictures[index] if walk.pictures else walk.masks[index])
     painter.setOpacity(1 if walk.pictures else _MASK_OPACITY)
     painter.drawImage(place, crop)
     (left, top), (right, bottom) = walk.to_picture(np.array([(0, 0), crop.size().toTuple()]), index).tolist()

@@ -130,7 +130,7 @@ class CompareWindow(QWidget):
         heading.addWidget(self.tabs)
         heading.addSpacing(12)
         heading.addWidget(self.legend, 1)
-        heading.addWidget(icon_button("tray-arrow-down", "Save these plots as PNG or SVG", self.grid.save))
+        heading.addWidget(self.grid.save_button)
         curves = QVBoxLayout()
         curves.addLayout(heading)
         curves.addWidget(self.grid, 1)

@@ -49,7 +49,6 @@ class Results(QWidget):
         self.nothing = EmptyState("flask-empty-outline")
         self.nothing.hide()
         self._copy = icon_button("content-copy", "Copy the table", lambda: self.table.copy(whole=True))
-        self._save = icon_button("tray-arrow-down", "Save these plots as PNG or SVG", self.grid.save)
         heading = QHBoxLayout()
         heading.addWidget(self.tabs)
         heading.addStretch()
@@ -60,7 +59,7 @@ class Results(QWidget):
             box.activated.connect(self._make_page)
             heading.addWidget(box)
         heading.addWidget(self._copy)
-        heading.addWidget(self._save)
+        heading.addWidget(self.grid.save_button)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
@@ -108,7 +107,7 @@ class Results(QWidget):
         )
         for part in (self.table, self._copy):
             part.setVisible(bool(page.table))
-        for chart_part in (self.grid, self._save):
+        for chart_part in (self.grid, self.grid.save_button):
             chart_part.setVisible(bool(page.charts))
         self.legend.setVisible(bool(self.legend.entries))
         self.pointed.setVisible(page.matrices is not None)

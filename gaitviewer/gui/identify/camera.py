@@ -14,8 +14,9 @@ from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QLineEdit, QVBoxL
 from gaitviewer.charts.palette import DARK
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui import theme
-from gaitviewer.gui.compare.walkers import image_of, paint_rounded
+from gaitviewer.gui.compare.walkers import paint_rounded
 from gaitviewer.gui.jobs import Runner
+from gaitviewer.gui.picture.feed import make_image
 from gaitviewer.gui.widgets import ElidedLabel, button, label
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class _Preview(QWidget):
     def show_picture(self, pixels: Pixels | None, message: str) -> None:
         if pixels is not self.pixels or message != self.message:
             self.pixels, self.message = pixels, message
-            self._image = QImage() if pixels is None else image_of(pixels)
+            self._image = QImage() if pixels is None else make_image(pixels)
             self.setAccessibleDescription(message)
             self.update()
 

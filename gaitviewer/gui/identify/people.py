@@ -19,11 +19,12 @@ from PySide6.QtWidgets import (
 )
 
 from gaitviewer.gui import theme
-from gaitviewer.gui.compare.walkers import image_of, paint_rounded
+from gaitviewer.gui.compare.walkers import paint_rounded
 from gaitviewer.gui.dialogs import ask_name, confirm
 from gaitviewer.gui.identify.open_gallery import OpenGallery
 from gaitviewer.gui.identify.rows import paint_row_background, set_up_list
 from gaitviewer.gui.jobs import Runner
+from gaitviewer.gui.picture.feed import make_image
 from gaitviewer.gui.plots.table import ROOT, Index
 from gaitviewer.gui.plots.wording import counted
 from gaitviewer.gui.text import make_font, paint_text
@@ -150,7 +151,7 @@ class PeopleList(QWidget):
                 self._thumbnails[walk_id] = image
                 self.list.viewport().update()
 
-            self._read(lambda: image_of(gallery.thumbnail(walk_id)), take)
+            self._read(lambda: make_image(gallery.thumbnail(walk_id)), take)
         return self._thumbnails.get(walk_id, QImage())
 
     def point_out(self, person: str) -> None:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _FAR_LEG_OPACITY = 0.8
 
+_LEG_OPACITY, _TRUNK_OPACITY = 0.3, 0.14  # of the fill, which must leave the person visible
+
 
 def polygon(points: Floats) -> QPolygonF:
     return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
@@ -45,7 +47,7 @@ def paint_figure(
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(round_pen(colours.stage, 3.2, 0.45))  # keeps the outline visible on a pale wall
         painter.drawPolygon(outline)
-        painter.setBrush(tinted(colour, 0.3 if part.side else 0.14))
+        painter.setBrush(tinted(colour, _LEG_OPACITY if part.side else _TRUNK_OPACITY))
         painter.setPen(round_pen(colours.doubt if doubtful and not part.side else colour, 1.5, dashed=doubtful))
         painter.drawPolygon(outline)
     painter.restore()

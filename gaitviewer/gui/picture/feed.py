@@ -102,7 +102,7 @@ class Feed(QObject):
         if self._ahead and self._ahead[0] == wanted:
             self._show(wanted.frame, self._ahead[1], wanted)
         elif not self.reads_ahead and (preview := self._browser.nearest(wanted.frame)) is not None:
-            self._show(wanted.frame, as_image(preview), None)
+            self._show(wanted.frame, make_image(preview), None)
         self._decode()
 
     def _decode(self) -> None:
@@ -116,7 +116,7 @@ class Feed(QObject):
             if known or not self.reads_ahead or request.frame == len(browser.clip):
                 return
         self._runner.run(
-            lambda progress: as_image(browser.exact(*request)), lambda image: self._take(request, image), self._fail
+            lambda progress: make_image(browser.exact(*request)), lambda image: self._take(request, image), self._fail
         )
 
     def _take(self, request: _Request, image: QImage) -> None:
@@ -142,8 +142,8 @@ def _browse(clip: OpenClip) -> Browser:
     return Browser(clip.path)
 
 
-def as_image(picture: Pixels) -> QImage:
-    """In the format that Qt paints fastest."""
-    height, width = picture.shape[:2]
-    rgb = QImage(picture.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
-    return rgb.convertToFormat(QImage.Format.Format_RGB32)
+def make_image(pixels: Pixels) -> QImage:
+    """Return RGB or grey pixels in the format that Qt paints fastest."""
+    kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
+    height, width = pixels.shape[:2]
+    return QImage(pixels.tobytes(), width, height, pixels[0].size, kind).convertToFormat(QImage.Format.Format_RGB32)

@@ -19,6 +19,8 @@ _TRAIL_S = 1.5  # a little over a stride
 _TRAIL_PIECES = 6  # each fainter than the one after it
 _TRAILED = ("hip", "left_knee", "right_knee", "left_ankle", "right_ankle")
 _CAPTION_MARGIN = 8
+_EDGE_DOT_CELLS = 0.7  # of a crop pixel, so that neighbouring edge points stay apart
+_CAPTION_OPACITY = 0.72
 
 
 def paint_silhouette(painter: QPainter, analysed: WalkAnalysis, frame: int, to_screen: QTransform) -> None:
@@ -41,7 +43,7 @@ def paint_edges(painter: QPainter, analysed: WalkAnalysis, frame: int, to_screen
 
     edges = find_frame_edges(analysed.sopf_input, frame - analysed.walk.first_frame, analysed.settings.preset)
     placing = _crop_to_picture(analysed, frame) * to_screen
-    painter.setPen(round_pen(DARK.series[2], min(max(0.7 * placing.m22(), 1.5), 4)))
+    painter.setPen(round_pen(DARK.series[2], min(max(_EDGE_DOT_CELLS * placing.m22(), 1.5), 4)))
     painter.drawPoints(placing.map(polygon(edges.points)))
 
 
@@ -90,7 +92,7 @@ def paint_caption(painter: QPainter, corner: QPointF, text: str, colour: str = D
     metrics = painter.fontMetrics()
     box = QRectF(corner.x(), corner.y(), metrics.horizontalAdvance(text) + 2 * _CAPTION_MARGIN, metrics.height() + 8)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(tinted(DARK.stage, 0.72))
+    painter.setBrush(tinted(DARK.stage, _CAPTION_OPACITY))
     painter.drawRoundedRect(box, 5, 5)
     painter.setPen(QColor(colour))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -7,13 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout
 
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
 from gaitviewer.gui.plots.legend import Legend
 from gaitviewer.gui.plots.walk_panel import WalkPanel, tab_bar
-from gaitviewer.gui.widgets import icon_button
 
 if TYPE_CHECKING:
     from gaitviewer.charts.chart import Chart
@@ -30,22 +28,15 @@ _TABS = (
 
 class CurvesPanel(WalkPanel):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "chart-bell-curve-cumulative", "joint curves")
-        self.tabs = tab_bar("Curves", [title for title, _, _ in _TABS])
-        for number, (_, _, tip) in enumerate(_TABS):
-            self.tabs.setTabToolTip(number, tip)
-        self.legend = Legend(Qt.AlignmentFlag.AlignRight)
-        self.grid = ChartGrid(self.legend, document.time_zoom)
+        legend = Legend(Qt.AlignmentFlag.AlignRight)
+        grid = ChartGrid(legend, document.time_zoom)
+        super().__init__(document, "chart-bell-curve-cumulative", "joint curves", grid)
+        self.grid, self.tabs = grid, tab_bar("Curves", [tab[0] for tab in _TABS], [tab[2] for tab in _TABS])
         self.grid.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._save = icon_button("tray-arrow-down", "Save these plots as PNG or SVG", self.grid.save)
-        self._save.setEnabled(False)
         self.header.addWidget(self.tabs)
-        self.header.addWidget(self.legend, 1)
+        self.header.addWidget(legend, 1)
         self.header.addSpacing(8)
-        self.header.addWidget(self._save)
-        column = QVBoxLayout(self.content)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.grid)
+        self.header.addWidget(self.grid.save_button)
         self.tabs.currentChanged.connect(self.refresh)
         self.grid.dragged.connect(self._seek)
         document.preview_changed.connect(self.refresh)
@@ -62,7 +53,6 @@ class CurvesPanel(WalkPanel):
 
     def take(self, result: list[Chart] | None) -> None:
         self.grid.set_charts(self.tabs.tabText(self.tabs.currentIndex()), result or [])
-        self._save.setEnabled(bool(result))
 
     def follow(self, index: int | None) -> None:
         from gaitviewer.charts.chart import Cursor

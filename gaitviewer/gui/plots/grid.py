@@ -17,7 +17,7 @@ from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.plots import saving
 from gaitviewer.gui.plots.legend import Legend
 from gaitviewer.gui.plots.zoom import TimeZoom
-from gaitviewer.gui.widgets import button
+from gaitviewer.gui.widgets import button, icon_button
 
 if TYPE_CHECKING:
     from gaitviewer.charts.chart import Chart, Cursor
@@ -48,6 +48,10 @@ class ChartGrid(QWidget):
         self._zoomed: set[ChartView] = set()  # of those without a time axis
         self._rows: int | None = None  # None suits them to the room
         self._time_s: float | None = None  # of the cursor
+        self.save_button = icon_button(
+            "tray-arrow-down", "Save these plots as PNG or SVG", self.save
+        )  # for the owner to place
+        self.save_button.setEnabled(False)
         self.reset_button = button("Reset zoom", self.reset_zoom, icon="magnify-minus-outline")
         self.reset_button.setParent(self)
         self.reset_button.setStyleSheet("padding: 1px 6px; font-size: 11px")
@@ -64,6 +68,7 @@ class ChartGrid(QWidget):
     def set_charts(self, name: str, charts: Sequence[Chart], rows: int | None = None) -> None:
         """Show these charts. `name` is what a screen reader says and the start of a saved file's name."""
         self._rows = rows
+        self.save_button.setEnabled(bool(charts))
         self.setAccessibleName(name)
         for view, chart in zip(self._pool, charts, strict=False):
             view.set_chart(chart)
@@ -97,9 +102,7 @@ class ChartGrid(QWidget):
 
     def save(self) -> None:
         """Ask for a file, and write all the charts to it as one figure."""
-        if self.views:
-            charts = [view.describe_shown() for view in self.views]
-            saving.ask_and_save(self, self._writer, charts, self.accessibleName())
+        saving.ask_and_save(self, self._writer, [view.describe_shown() for view in self.views], self.accessibleName())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox, QVBoxLayout
+from PySide6.QtWidgets import QComboBox
 
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.plots.grid import ChartGrid, import_pyqtgraph
 from gaitviewer.gui.plots.walk_panel import WalkPanel, tab_bar
-from gaitviewer.gui.widgets import icon_button
 
 if TYPE_CHECKING:
     from gaitviewer.charts.sopf import SopfTrace
@@ -27,14 +26,11 @@ _TABS = {
 
 class SopfPanel(WalkPanel):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "orbit", "SoPF traces")
+        super().__init__(document, "orbit", "SoPF traces", grid := ChartGrid(zoom=document.time_zoom))
         self._trace: SopfTrace | None = None
         self._frames = slice(0)  # of the trace, as drawn
-        self.tabs, self.grid = tab_bar("SoPF plots", list(_TABS)), ChartGrid(zoom=document.time_zoom)
+        self.tabs, self.grid = tab_bar("SoPF plots", list(_TABS), _TABS.values()), grid
         self.across, self.up = QComboBox(), QComboBox()
-        self._save = icon_button("tray-arrow-down", "Save these plots as PNG or SVG", self.grid.save)
-        for number, tip in enumerate(_TABS.values()):
-            self.tabs.setTabToolTip(number, tip)
         self.header.addWidget(self.tabs)
         self.header.addStretch()
         self.header.setSpacing(4)
@@ -45,10 +41,7 @@ class SopfPanel(WalkPanel):
             box.setStyleSheet("QComboBox { padding: 1px 0 1px 6px; }")
             box.activated.connect(self._draw_again)
             self.header.addWidget(box)
-        self.header.addWidget(self._save)
-        column = QVBoxLayout(self.content)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.grid)
+        self.header.addWidget(self.grid.save_button)
         self.tabs.currentChanged.connect(self._draw_again)
         self.grid.dragged.connect(self._seek)
         self.take(None)
@@ -105,7 +98,6 @@ class SopfPanel(WalkPanel):
         else:
             charts = [trace.chart_over_time(self._chosen)] if tab == _TIME else trace.chart_eigen_images()
         self.grid.set_charts(self.tabs.tabText(tab), charts)
-        self._save.setEnabled(bool(charts))
         for box in (self.across, self.up):
             box.setVisible(bool(charts) and tab != _EIGEN)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _PATIENCE_MS = 250  # an earlier result stays this long, so that a quick job causes no flicker
+_AFTER_THE_PICTURE_S = 0.03  # a new walk's picture and its panels are too much to paint in one turn
 
 
 def when_slow(runner: Runner, then: Callable[[], object]) -> None:
@@ -28,27 +30,24 @@ def when_slow(runner: Runner, then: Callable[[], object]) -> None:
     runner.busy_changed.connect(lambda busy: timer.start() if busy else timer.stop())
 
 
-_AFTER_THE_PICTURE_S = 0.03  # a new walk's picture and its panels are too much to paint in one turn
-
-
-def tab_bar(name: str, titles: list[str]) -> QTabBar:
+def tab_bar(name: str, titles: list[str], tips: Iterable[str] = ()) -> QTabBar:
     bar = QTabBar()
     bar.setAccessibleName(name)
     bar.setExpanding(False)
     bar.setUsesScrollButtons(False)
-    for title in titles:
-        bar.addTab(title)
+    for title, tip in zip_longest(titles, tips, fillvalue=""):
+        bar.setTabToolTip(bar.addTab(title), tip)
     return bar
 
 
 class WalkPanel(QWidget):
-    """A subclass fills `header` and `content`, and defines `work` and `take`."""
+    """A subclass fills `header`, lays out `content` unless it gives one, and defines `work` and `take`."""
 
-    def __init__(self, document: Document, icon: str, subject: str) -> None:
+    def __init__(self, document: Document, icon: str, subject: str, content: QWidget | None = None) -> None:
         super().__init__()
         self.document, self.runner = document, Runner(self)
         self.walk: WalkAnalysis | None = None  # the one that is shown
-        self.header, self.content, self.empty = QHBoxLayout(), QWidget(), EmptyState(icon)
+        self.header, self.content, self.empty = QHBoxLayout(), content or QWidget(), EmptyState(icon)
         self._subject, self._stale = subject, False
         self._pages = QStackedLayout()
         self._pages.addWidget(self.empty)
@@ -67,7 +66,7 @@ class WalkPanel(QWidget):
         self._explain()
 
     def work(self, walk: WalkAnalysis) -> Callable[[], Any]:
-        """A function for the job to run. It must not touch a widget."""
+        """Return a function for the job to run. It must not touch a widget."""
         raise NotImplementedError
 
     def take(self, result: Any) -> None:

@@ -35,7 +35,7 @@ def test_two_people_going_opposite_ways_swing_the_same_leg_together(desk):
     window = compared(desk)
     assert (window.first.currentText(), window.second.currentText()) == ("a_going_right.mp4", "b_going_left.mp4")
     first, second = window.grid.views[0].chart.lines[:2]
-    assert np.corrcoef(first.y, second.y)[0, 1] > 0.9
+    assert 0.9 < np.corrcoef(first.y, second.y)[0, 1] < 0.9999
 
     started = window.slider.value()
     desk.qtbot.waitUntil(lambda: window.slider.value() != started)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
@@ -38,6 +39,8 @@ def test_every_page_shows_a_trial_whose_answers_are_known(desk, window):
     rank1 = {(row[0], row[1]): row[3] for row in copied()[1:]}
     assert [rank1[name, "SoPF"] for name in ("<b>named</b>", "'=misnamed", "stranger")] == ["100.0", "0.0", ""]
     assert rank1["All together", "GEI"] == "50.0"
+    (sopf_bars,) = (layer for layer in results.grid.views[0].chart.layers if layer.label == "SoPF")
+    assert sorted(sopf_bars.y) == [0, 100]
 
     assert not window.saved.text()
     desk.press(window.paper, Qt.Key.Key_Space)
@@ -46,6 +49,10 @@ def test_every_page_shows_a_trial_whose_answers_are_known(desk, window):
     desk.click_tab(results.tabs, "Curves")
     assert [view.chart.title for view in results.grid.views] == ["CMC", "ROC", "DET"]
     assert results.grid.views[0].chart.lines[0].y[[0, -1]].tolist() == [50, 100]
+    roc = results.grid.views[1].chart.lines[0]
+    assert (roc.y[roc.x == 100].max(), roc.y[roc.x == 0].min()) == (100, 0) and (
+        np.diff(roc.x) * np.diff(roc.y) >= 0
+    ).all()
     desk.choose(results.condition, "stranger")
     assert not results.grid.grab().isNull()
     desk.choose(results.condition, "All conditions")

@@ -72,7 +72,7 @@ def test_each_layer_leaves_its_gap_on_screen_and_in_a_file(grid, tmp_path, layer
         assert [fifth.any() for fifth in fifths] == [True, True, False, True, True]
 
 
-def test_a_matrix_has_its_first_row_at_the_top_beside_its_name(grid):
+def test_a_matrix_has_its_first_row_at_the_top_beside_its_name(grid, tmp_path):
     names = Axis(range=(0, 2), ticks=[(0.5, "Ada"), (1.5, "Bo")])
     heatmap = Heatmap(np.array([[0.0, 1], [0, 0]]), (0, 1), square=False)
     view = show(grid, Chart("", names, names._replace(inverted=True), heatmap=heatmap))
@@ -80,6 +80,15 @@ def test_a_matrix_has_its_first_row_at_the_top_beside_its_name(grid):
     assert picture.pixelColor(marked).name() == theme.colours().text and marked.y() < view.height() / 2
     assert picture.pixelColor(view.map_to_pixels(0.5, 1.5).toPoint()).name() == theme.colours().raised
     assert [name for _, name in view.y_axis.ticks] == ["Ada", "Bo"]
+    save_figure([[view.chart]], tmp_path / "matrix.png", "png")
+    grey = np.array(Image.open(tmp_path / "matrix.png").convert("L"))
+    height, width = grey.shape
+    assert grey[height // 4, 3 * width // 4] < 60 and grey[3 * height // 4, 3 * width // 4] > 200
+
+
+def test_nothing_of_an_earlier_chart_stays(grid):
+    assert find_colour(ImageQt.fromqpixmap(show(grid, Chart("", SQUARE, SQUARE, [Line(X, X, "left")])).grab())).any()
+    assert not find_colour(ImageQt.fromqpixmap(show(grid, Chart("", SQUARE, SQUARE)).grab())).any()
 
 
 def test_a_long_walk_is_shown_a_page_at_a_time_that_follows_the_cursor(grid):

@@ -8,10 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from gaitviewer.charts.chart import GHOST
-from gaitviewer.charts.walk import chart_flexions
+from gaitviewer.charts.walk import chart_elevations, chart_flexions, chart_signals
 from gaitviewer.gui import theme
 from gaitviewer.gui.plots.curves import CurvesPanel
 from gaitviewer.gui.plots.sopf import SopfPanel
+from gaitviewer.synthetic import sample
 from tests.gui.desk import button_named
 
 
@@ -57,6 +58,14 @@ def test_the_five_elevations_and_four_signals_follow_the_video(desk, curves, tab
     assert [dot.x for view in curves.grid.views for dot in view.live.dots] == pytest.approx([1.0] * curve_count)
 
 
+def test_the_elevations_add_up_to_the_flexions_and_the_feet_part_most(desk):
+    walk = desk.open()
+    (hip, knee), (trunk, thigh, shank) = ([c.lines[0].y for c in f(walk)] for f in (chart_flexions, chart_elevations))
+    assert (hip, knee) == (pytest.approx(thigh + trunk), pytest.approx(thigh - shank))
+    spans = {chart.title: np.ptp(chart.lines[0].y) for chart in chart_signals(walk)}
+    assert spans["Ankle stride width"] > spans["Knee stride width"] > spans["Ankle elevation"] > spans["Knee elevation"]
+
+
 def test_heel_strikes_are_marked_where_the_knee_is_nearly_straight(desk, curves):
     desk.open()
     left, right = layers(curves.grid.views[1], "Heel strike")
@@ -98,6 +107,8 @@ def test_cycle_curves_lie_on_the_adult_band_and_a_click_goes_to_that_point_of_a_
     knee = curves.grid.views[1]
     (band,) = layers(knee, "Adults ± 1 SD")
     assert 68 <= band.x[band.high.argmax()] <= 78
+    means = [line for line in knee.chart.lines if line.label]
+    assert [line.x[line.y.argmax()] for line in means] == pytest.approx([73, 73], abs=6)
     desk.click_data(knee, 73, 30)
     assert walk.fit.knee_deg(walk.fit.near_side)[desk.document.frame - walk.walk.first_frame] > 45
 
@@ -115,9 +126,19 @@ def test_zoom_is_shared_by_every_time_axis_and_the_button_undoes_it(desk, curves
     assert np.array([view.x_range for view in views]) == pytest.approx(np.array([zoomed] * 5))
     desk.click_data(views[0], 2.0, 0)
     assert desk.document.frame == 60
+    assert views[0].describe_shown().x_range == pytest.approx(zoomed)
     desk.click(curves.grid.reset_button)
     assert np.array([view.x_range for view in views]) == pytest.approx(np.array([times_s[[0, -1]]] * 5))
     assert not curves.grid.reset_button.isVisible() and not sopf.grid.reset_button.isVisible()
+
+
+def test_zoom_outlasts_a_pin_but_not_another_clip(desk, curves):
+    desk.open()
+    desk.scroll(curves.grid.views[0], 2.0, 10, notches=4)
+    desk.pin_knee(60)
+    assert np.ptp(curves.grid.views[0].x_range) < 2
+    other = desk.open(sample.FOLDER / "probes/probe_2.mp4")
+    assert curves.grid.views[0].x_range == pytest.approx(other.walk.times_s[[0, -1]])
 
 
 def test_a_plain_drag_seeks_and_one_with_shift_pans(desk, curves):

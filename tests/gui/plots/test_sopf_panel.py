@@ -22,6 +22,9 @@ def test_the_point_and_the_distribution_are_those_of_the_frame(desk, sopf):
     index, (line,) = 40 - desk.document.walk.walk.first_frame, trace.chart.lines
     assert trace.live.dots[0][:2] == pytest.approx((line.x[index], line.y[index]))
     assert distribution.live.heatmap.values**2 == pytest.approx(desk.document.walk.distributions[index], abs=1e-6)
+    picture = distribution.grab().toImage()
+    desk.document.seek(48)
+    assert distribution.grab().toImage() != picture
 
 
 def test_a_click_on_the_trace_goes_to_its_frame(desk, sopf):
