@@ -20,6 +20,13 @@ MENUS = {
     "help": "&Help",
 }
 _SUBMENUS = {"view.theme": "Theme", "walk.events": "Events"}
+_GROUP_STARTS = {  # the actions that have a line above them in their menu
+    *("clip.empty_scene", "clip.fps", "clip.reviewed", "edit.correct_fit", "edit.reset_walk", "edit.start_range"),
+    *("edit.swap", "file.close", "file.export", "file.network", "file.quit", "gallery.experiments"),
+    *("gallery.identify", "gallery.record", "go.next_doubt", "go.next_frame", "go.next_walk", "help.keys"),
+    *("view.theme.system", "view.zoom_in", "walk.compare", "walk.events.add_left_heel_strike", "walk.events.earlier"),
+    "walk.events.next",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,10 @@ class ActionSpec:
     tip: str = ""
     enabled: Callable[[], bool] | None = None
     checked: Callable[[], bool] | None = None
-    starts_group: bool = False  # a line above it in the menu
+
+    @property
+    def starts_group(self) -> bool:
+        return self.id in _GROUP_STARTS
 
 
 class Actions:

@@ -200,15 +200,13 @@ class MainWindow(QMainWindow):
 
         exporting, layout, compare = self.exporting, self.arrangement, lambda: self.comparison.compare()
         return [
-            ActionSpec(
-                "file.export", "Export…", exporting.ask, "Ctrl+E", "export-variant", enabled=has_walk, starts_group=True
-            ),
+            ActionSpec("file.export", "Export…", exporting.ask, "Ctrl+E", "export-variant", enabled=has_walk),
             ActionSpec(
                 "file.report", "Save a report…", exporting.save_report, "Ctrl+P", "file-chart-outline", enabled=has_walk
             ),
-            ActionSpec("file.network", "Person network…", self.network.explain, starts_group=True),
+            ActionSpec("file.network", "Person network…", self.network.explain),
             ActionSpec("file.clear_cache", "Clear the cache…", self.helping.clear_cache),
-            ActionSpec("file.quit", "Quit", self.close, "Ctrl+Q", starts_group=True),
+            ActionSpec("file.quit", "Quit", self.close, "Ctrl+Q"),
             ActionSpec(
                 "view.video_only",
                 "Video only",
@@ -218,9 +216,7 @@ class MainWindow(QMainWindow):
                 checked=lambda: layout.video_only,
             ),
             ActionSpec("view.reset_layout", "Reset the layout", self.arrangement.reset),
-            ActionSpec(
-                "walk.compare", "Compare walks…", compare, "Ctrl+D", "compare", enabled=has_walk, starts_group=True
-            ),
+            ActionSpec("walk.compare", "Compare walks…", compare, "Ctrl+D", "compare", enabled=has_walk),
             ActionSpec(
                 "clip.reviewed",
                 "Reviewed",
@@ -228,12 +224,9 @@ class MainWindow(QMainWindow):
                 "R",
                 enabled=has_footage,
                 checked=lambda: bool(document.clip and document.clip.reviewed),
-                starts_group=True,
             ),
             ActionSpec("clip.analyse", "Analyse again", document.analyse_again, enabled=has_footage),
-            ActionSpec(
-                "gallery.experiments", "Experiments…", self.show_experiments, icon="flask-outline", starts_group=True
-            ),
+            ActionSpec("gallery.experiments", "Experiments…", self.show_experiments, icon="flask-outline"),
         ]
 
     def _connect_signals(self) -> None:

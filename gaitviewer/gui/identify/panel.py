@@ -92,7 +92,6 @@ class IdentifyPanel(QWidget):
                 "Ctrl+I",
                 "account-search-outline",
                 enabled=self._may_have_walk,
-                starts_group=True,
             ),
             ActionSpec(
                 "gallery.enrol_walk",
@@ -114,9 +113,7 @@ class IdentifyPanel(QWidget):
                 enrolling.enrol_folder,
                 tip="One folder for each person",
             ),
-            ActionSpec(
-                "gallery.record", "Record from a camera…", enrolling.record, icon="video-outline", starts_group=True
-            ),
+            ActionSpec("gallery.record", "Record from a camera…", enrolling.record, icon="video-outline"),
         ]
 
     def reopen_last(self) -> None:

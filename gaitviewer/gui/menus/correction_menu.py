@@ -37,9 +37,7 @@ class CorrectionMenu:
         return [
             ActionSpec("edit.undo", "Undo", self.undo, "Ctrl+Z", "undo", enabled=history.canUndo),
             ActionSpec("edit.redo", "Redo", self.redo, "Ctrl+Shift+Z; Ctrl+Y", "redo", enabled=history.canRedo),
-            searched(
-                "edit.correct_fit", "Correct the fit", self.correct_fit, "C", "human-edit", shaping, starts_group=True
-            ),
+            searched("edit.correct_fit", "Correct the fit", self.correct_fit, "C", "human-edit", shaping),
             ActionSpec("edit.snap", "Snap", self.snap, "S", enabled=lambda: type(self._view.tool) is ShapeTool),
             here(
                 "edit.pin", "Pin this pose", self.pin, "K", "pin-outline", "Hold every joint where it is in this frame"
@@ -58,17 +56,9 @@ class CorrectionMenu:
                 partial(self._view.select_next_handle, -1),
                 "Shift+J",
             ),
-            swap(
-                "edit.swap",
-                "Swap the legs",
-                self.swap,
-                "Ctrl+T",
-                "swap-horizontal",
-                "In the whole walk",
-                starts_group=True,
-            ),
+            swap("edit.swap", "Swap the legs", self.swap, "Ctrl+T", "swap-horizontal", "In the whole walk"),
             swap("edit.swap_onwards", "Swap the legs from here on", partial(self.swap, onwards=True), "Ctrl+Shift+T"),
-            footage("edit.start_range", "Start a range here", partial(self.bound_span, 0), "I", starts_group=True),
+            footage("edit.start_range", "Start a range here", partial(self.bound_span, 0), "I"),
             footage("edit.end_range", "End the range here", partial(self.bound_span, 1), "O"),
             walk(
                 "edit.exclude",
@@ -78,13 +68,7 @@ class CorrectionMenu:
                 "selection-off",
                 "The selected range, or this frame",
             ),
-            walk(
-                "edit.reset_walk",
-                "Reset this walk's fit",
-                partial(reset_walk, document),
-                icon="restore",
-                starts_group=True,
-            ),
+            walk("edit.reset_walk", "Reset this walk's fit", partial(reset_walk, document), icon="restore"),
             footage("edit.reset_clip", "Reset the whole clip", self.reset_clip),
             cut(
                 "walk.trim_start", "Start the walk here", partial(self._cut, "Trim the start", "trim_start"), "Shift+I"

@@ -37,7 +37,7 @@ class FileMenu(QObject):
         return [
             ActionSpec("file.open_videos", "Open videos…", self.choose_videos, "Ctrl+O", "folder-open-outline"),
             ActionSpec("file.open_folder", "Open a folder…", self.choose_folder, "Ctrl+Shift+O", tip=folder_tip),
-            ActionSpec("file.close", "Close this clip", self.close_clip, "Ctrl+W", enabled=has_clip, starts_group=True),
+            ActionSpec("file.close", "Close this clip", self.close_clip, "Ctrl+W", enabled=has_clip),
             ActionSpec("file.close_all", "Close all clips", self.close_all, "Ctrl+Shift+W", enabled=has_clip),
         ]
 

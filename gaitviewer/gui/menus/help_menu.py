@@ -27,7 +27,7 @@ class HelpMenu:
 
     def action_specs(self) -> list[ActionSpec]:
         return [
-            ActionSpec("help.keys", "Keys", self.show_keys, "F1", "keyboard-outline", starts_group=True),
+            ActionSpec("help.keys", "Keys", self.show_keys, "F1", "keyboard-outline"),
             ActionSpec("help.about", "About gaitviewer", self.show_about),
         ]
 

@@ -14,14 +14,13 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.menus.numbers import ask_number
 from gaitviewer.gui.picture.ruler import RulerTool
 from gaitviewer.gui.picture.view import PictureView
-from gaitviewer.gui.timeline.bar import describe_event, move_event
+from gaitviewer.gui.timeline.bar import EVENT_NAMES, describe_event, move_event
 from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
 
 if TYPE_CHECKING:
     from gaitviewer.corrections.entries import EventKind, Side
     from gaitviewer.gait.events import Event
 
-_KINDS: dict[EventKind, str] = {"heel_strike": "heel strike", "toe_off": "toe-off"}
 _SIDES: tuple[Side, Side] = ("left", "right")
 _EVENT_REACH = 1.0  # frames from the cursor
 _EVENT_NUDGE = 0.5  # frames
@@ -45,24 +44,16 @@ class MeasurementMenu:
         event = partial(ActionSpec, enabled=lambda: self._event_here() is not None)
         clip = partial(ActionSpec, enabled=lambda: document.corrections is not None)
         return [
-            here("walk.events.next", "Go to the next event", partial(self.next_event, 1), "E", starts_group=True),
+            here("walk.events.next", "Go to the next event", partial(self.next_event, 1), "E"),
             here("walk.events.previous", "Go to the previous event", partial(self.next_event, -1), "Shift+E"),
             *(
                 here(
-                    f"walk.events.add_{side}_{kind}",
-                    f"Add a {side} {words} here",
-                    partial(self.add_event, side, kind),
-                    starts_group=not number,
+                    f"walk.events.add_{side}_{kind}", f"Add a {side} {words} here", partial(self.add_event, side, kind)
                 )
-                for number, (side, (kind, words)) in enumerate((s, k) for s in _SIDES for k in _KINDS.items())
+                for side in _SIDES
+                for kind, words in EVENT_NAMES.items()
             ),
-            event(
-                "walk.events.earlier",
-                "Move this event earlier",
-                partial(self.nudge_event, -1),
-                "Alt+Left",
-                starts_group=True,
-            ),
+            event("walk.events.earlier", "Move this event earlier", partial(self.nudge_event, -1), "Alt+Left"),
             event("walk.events.later", "Move this event later", partial(self.nudge_event, 1), "Alt+Right"),
             event("walk.events.delete", "Delete this event", self.delete_event, "Shift+Del"),
             clip("clip.height", "Set the person's height…", self.ask_height, icon="human-male-height"),
@@ -74,15 +65,9 @@ class MeasurementMenu:
                 tip="It gives speed and lengths in metres",
             ),
             declare_unset("clip.unset_scale", "Remove the scale", height_m=None, scale_line=None),
-            clip("clip.fps", "Set the true frame rate…", self.ask_frame_rate, icon="speedometer", starts_group=True),
+            clip("clip.fps", "Set the true frame rate…", self.ask_frame_rate, icon="speedometer"),
             declare_unset("clip.unset_fps", "Use the file's frame rate", fps=None),
-            clip(
-                "clip.empty_scene",
-                "Use a picture of the empty scene…",
-                self.ask_empty_scene,
-                icon="image-outline",
-                starts_group=True,
-            ),
+            clip("clip.empty_scene", "Use a picture of the empty scene…", self.ask_empty_scene, icon="image-outline"),
             declare_unset("clip.unset_empty_scene", "Do without the empty scene", empty_scene=None),
         ]
 
@@ -96,7 +81,9 @@ class MeasurementMenu:
     def add_event(self, side: Side, kind: EventKind) -> None:
         from gaitviewer import editing
 
-        self._document.edit_walk(f"Add a {side} {_KINDS[kind]}", editing.add_event, side, kind, self._document.frame)
+        self._document.edit_walk(
+            f"Add a {side} {EVENT_NAMES[kind]}", editing.add_event, side, kind, self._document.frame
+        )
 
     def nudge_event(self, step: int) -> None:
         event, walk = self._event_here(), self._document.walk

@@ -40,25 +40,18 @@ def declare_go_actions(document: Document, player: Player, clips: ClipList, wind
         ),
         frames("go.slower", "Slower", partial(player.change_speed, -1), "-"),
         frames("go.faster", "Faster", partial(player.change_speed, 1), "+; ="),
-        frames("go.next_frame", "Next frame", partial(player.step, 1), "Right", starts_group=True),
+        frames("go.next_frame", "Next frame", partial(player.step, 1), "Right"),
         frames("go.previous_frame", "Previous frame", partial(player.step, -1), "Left"),
         frames("go.skip_on", "Ten frames on", partial(player.step, _LONG_STEP), "Shift+Right"),
         frames("go.skip_back", "Ten frames back", partial(player.step, -_LONG_STEP), "Shift+Left"),
         frames("go.first_frame", "First frame", partial(player.go_to, 0), "Home"),
         frames("go.last_frame", "Last frame", lambda: player.go_to(document.frame_count), "End"),
         frames("go.frame", "Go to a frame…", ask_frame, "Ctrl+J"),
-        walks(
-            "go.next_doubt",
-            "Next doubtful frame",
-            partial(player.next_doubt, 1),
-            "N",
-            "alert-rhombus-outline",
-            starts_group=True,
-        ),
+        walks("go.next_doubt", "Next doubtful frame", partial(player.next_doubt, 1), "N", "alert-rhombus-outline"),
         walks("go.previous_doubt", "Previous doubtful frame", partial(player.next_doubt, -1), "Shift+N"),
         walks("go.next_pin", "Next pin", partial(player.next_pin, 1), "Ctrl+Right"),
         walks("go.previous_pin", "Previous pin", partial(player.next_pin, -1), "Ctrl+Left"),
-        walks("go.next_walk", "Next walk", partial(player.next_walk, 1), "PgDown", starts_group=True),
+        walks("go.next_walk", "Next walk", partial(player.next_walk, 1), "PgDown"),
         walks("go.previous_walk", "Previous walk", partial(player.next_walk, -1), "PgUp"),
         several("go.next_clip", "Next clip", partial(clips.step, 1), "Ctrl+PgDown"),
         several("go.previous_clip", "Previous clip", partial(clips.step, -1), "Ctrl+PgUp"),
@@ -89,7 +82,7 @@ def declare_view_actions(document: Document, view: PictureView, timeline: Timeli
             "eye-off-outline",
             checked=lambda: view.overlay_hidden,
         ),
-        pictures("view.zoom_in", "Zoom in", partial(view.zoom_by, _ZOOM_STEP), "Ctrl++; Ctrl+=", starts_group=True),
+        pictures("view.zoom_in", "Zoom in", partial(view.zoom_by, _ZOOM_STEP), "Ctrl++; Ctrl+="),
         pictures("view.zoom_out", "Zoom out", partial(view.zoom_by, 1 / _ZOOM_STEP), "Ctrl+-"),
         pictures("view.whole", "Whole picture", view.fit, "Ctrl+0", "fit-to-screen-outline"),
         pictures(
@@ -104,13 +97,7 @@ def declare_view_actions(document: Document, view: PictureView, timeline: Timeli
         pictures("view.stretch_timeline", "Stretch the timeline", partial(timeline.zoom_by, 2), "]"),
         pictures("view.shrink_timeline", "Shrink the timeline", partial(timeline.zoom_by, 0.5), "["),
         *(
-            ActionSpec(
-                f"view.theme.{mode}",
-                title,
-                partial(theme.choose, mode),
-                checked=partial(_is_theme, mode),
-                starts_group=mode == "system",
-            )
+            ActionSpec(f"view.theme.{mode}", title, partial(theme.choose, mode), checked=partial(_is_theme, mode))
             for mode, title in themes.items()
         ),
     ]

@@ -25,9 +25,11 @@ from gaitviewer.gui.picture.body import round_pen
 from gaitviewer.gui.timeline import lanes
 
 if TYPE_CHECKING:
+    from gaitviewer.corrections.entries import EventKind
     from gaitviewer.gait.events import Event
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
+EVENT_NAMES: dict[EventKind, str] = {"heel_strike": "heel strike", "toe_off": "toe-off"}
 _FEWEST_FRAMES = 20
 _ZOOM_A_NOTCH = 1.3
 _PAGE_MARGIN = 0.1  # of the width; playback turns a page, while a hand pushes the edge along
@@ -214,7 +216,7 @@ class Timeline(QWidget):
 
 
 def describe_event(event: Event) -> str:
-    return f"{event.side} {'heel strike' if event.event == 'heel_strike' else 'toe-off'}"
+    return f"{event.side} {EVENT_NAMES[event.event]}"
 
 
 def move_event(document: Document, event: Event, to: float) -> None:
