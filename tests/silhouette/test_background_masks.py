@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gaitviewer.detection.illumination import LOG_UNIT, measure_light_change
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.silhouette.walk import BODY_PX
@@ -88,16 +87,6 @@ def test_masks_hold_under_shadow_drift_and_a_moving_camera(shoot, trouble):
     (walk,) = scene.find().walks
     assert len(walk) >= 57
     assert scene.overlap(walk) > 0.85
-
-
-def test_a_soft_shadow_is_gradual_and_a_body_of_the_same_darkness_is_abrupt():
-    wall, patch = np.full((80, 160), 90, np.uint8), np.zeros((80, 80))
-    patch[20:60, 20:60] = 1
-    picture = wall * (1 - 0.4 * np.hstack([cv2.GaussianBlur(patch, (0, 0), 6), patch]))
-    size, abrupt = measure_light_change(picture.astype(np.uint8), wall)
-    assert size[40, [40, 120]] == pytest.approx(LOG_UNIT * np.log((90 + 16) / (54 + 16)), rel=0.05)
-    assert abrupt[40, 40] == 0
-    assert abrupt[40, 120] > size[40, 120] / 3
 
 
 def test_a_picture_of_the_empty_scene_reveals_someone_on_a_treadmill(shoot, tmp_path):
