@@ -4,7 +4,7 @@ usage: python -m benchmarks.footage FOLDER [--silhouettes SOURCE]
 
 FOLDER holds clips and, for each that is to be scored, NAME.reference.csv: `frame`, `height_px`, and
 `{left,right}_{knee,ankle}_{x,y}`. A reference's sides are not trusted, so each frame takes the better naming. Clips are
-grouped by the KTH scenario in their names, such as `_d1_`. It exits with 1 if a bar is missed.
+grouped by the KTH scenario in their names, such as `_d1_`. It exits with 1 if a group is outside its limits.
 """
 
 import argparse
@@ -33,7 +33,8 @@ WITH_NETWORK = {
 }
 
 
-def figures(settings, clip, progress):
+def score_clip(settings, clip, progress):
+    """Return a clip's value for each of `COLUMNS`."""
     analysis = analyze(clip, settings, progress=progress)
     with clip.with_suffix(".reference.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
@@ -42,18 +43,18 @@ def figures(settings, clip, progress):
         for walk in analysis.walks
         for index, joints in enumerate(walk.fit.joints)
     }
-    errors = [error(row, fitted[int(row["frame"])]) for row in rows if int(row["frame"]) in fitted]
+    errors = [measure_error(row, fitted[int(row["frame"])]) for row in rows if int(row["frame"]) in fitted]
     return [100 * len(errors) / len(rows), np.mean(errors or np.nan), 100 * (analysis.search.source == "network")]
 
 
-def error(row, legs):
-    """The mean distance of knees and ankles, in % of body height."""
+def measure_error(row, legs):
+    """Return the mean distance of knees and ankles, in % of body height."""
     known = np.array([[[float(row[f"{name}_{axis}"]) for axis in "xy"] for name in leg] for leg in LEG_JOINTS])
     distance_px = min(np.linalg.norm(known - naming, axis=2).mean() for naming in (legs, legs[::-1]))
     return 100 * distance_px / float(row["height_px"])
 
 
-def label(clip):
+def label_clip(clip):
     scenario = re.search(r"_(d\d)_", clip.name)
     return f"{scenario[1]}_{clip.stem}" if scenario else clip.stem
 
@@ -70,15 +71,15 @@ def main():
     ]
     if not clips:
         sys.exit(f"{given.folder} holds no clip with a NAME.reference.csv.")
-    outcomes = for_each(clips, partial(figures, Settings(silhouettes=given.silhouettes)))
-    means = show_means(COLUMNS, {label(clip): values or sys.exit(failure) for clip, values, failure in outcomes})
-    bars = WITH_NETWORK if given.silhouettes != "background" and network_installed() else WITHOUT_NETWORK
-    missed = [
+    outcomes = for_each(clips, partial(score_clip, Settings(silhouettes=given.silhouettes)))
+    means = show_means(COLUMNS, {label_clip(clip): values or sys.exit(failure) for clip, values, failure in outcomes})
+    limits = WITH_NETWORK if given.silhouettes != "background" and network_installed() else WITHOUT_NETWORK
+    failed = [
         kind
-        for kind, (least, most) in bars.items()
+        for kind, (least, most) in limits.items()
         if kind in means and not (means[kind]["covered (%)"] >= least and means[kind]["joints (%)"] <= most)
     ]
-    sys.exit("Missed: " + ", ".join(missed) if missed else 0)
+    sys.exit("Outside the limits: " + ", ".join(failed) if failed else 0)
 
 
 if __name__ == "__main__":

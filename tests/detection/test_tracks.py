@@ -55,3 +55,14 @@ def test_a_blob_in_which_two_have_merged_goes_to_neither():
     crossing = [[100 + 10 * frame, 300 - 10 * frame] for frame in range(21)]
     tracks = link([[200] if abs(a - b) <= 20 else [a, b] for a, b in crossing])
     assert tracks == [[x for x in xs if abs(x - 200) > 10] for xs in (range(100, 301, 10), range(300, 99, -10))]
+
+
+def test_one_blob_of_two_people_one_above_the_other_is_shared_out():
+    store = SimpleNamespace(rate_hz=10, times_s=np.arange(21) / 10, camera_shifts=np.zeros((21, 2)))
+    linker = Linker(store, 1)
+    for frame in range(21):
+        mask = np.zeros((220, 400), np.uint8)
+        mask[:100, 180:220], mask[108:208, 80 + 10 * frame : 120 + 10 * frame] = 255, 255
+        linker.add(frame, detect_blobs(frame, mask, 1))
+    places = sorted([(detection.top, detection.bottom) for detection in track] for track in linker.finish())
+    assert places == [[(0, 100)] * 21, [(108, 208)] * 21]

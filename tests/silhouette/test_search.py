@@ -8,6 +8,7 @@ import pytest
 from gaitviewer.corrections.entries import MarkedWalk
 from gaitviewer.detection import frame_store
 from gaitviewer.errors import CancelledError
+from gaitviewer.settings import Settings
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
@@ -49,7 +50,7 @@ def test_one_who_follows_another_has_a_walk_of_their_own(shoot):
     assert max(scene.strays(walk, number) for number, walk in enumerate(walks)) < 0.05
 
 
-def test_passing_below_someone_who_fidgets_does_not_break_a_walk(shoot, drawn):
+def test_passing_below_someone_who_stands_does_not_break_a_walk(shoot, drawn):
     scene = shoot(size=(320, 240))
     masks = [scene.footage.mask(index) for index in range(60)]
     head, above = np.flatnonzero(masks[0].any(axis=1))[0], masks[30][::2, ::2]
@@ -115,7 +116,7 @@ def test_a_runner_s_steps_are_counted_at_any_frame_rate(shoot, fps):
 def test_a_distant_walker_is_outlined_from_a_larger_picture(shoot):
     scene = shoot(size=(1280, 720), distance_m=16, seconds=2, fps=12)
     (walk,) = scene.find().walks
-    assert scene.overlap(walk) > 0.88
+    assert scene.overlap(walk) > 0.93  # the working size gives 0.90
 
 
 def test_a_mark_makes_a_walk_of_what_was_too_short_but_never_a_second_one(shoot, plain):
@@ -145,3 +146,13 @@ def test_progress_only_rises_and_can_cancel(plain):
     with pytest.raises(CancelledError):
         find_walks(clip, progress=cancel)
     assert len(clip.asked) == 1
+
+
+def test_the_network_does_not_follow_on_into_someone_in_other_clothes(plain, drawn, network):
+    scene, _ = plain
+    pictures = [picture.copy() for picture in scene.pictures]
+    for index in range(30, 60):
+        body = scene.footage.mask(index) > 127
+        pictures[index][body] = pictures[index][body] // 3 + np.uint8([170, 0, 0])
+    walks = find_walks(drawn(pictures), Settings(silhouettes="network")).walks
+    assert [(walk.first_frame, walk.last_frame) for walk in walks] == [(0, 29), (30, 59)]

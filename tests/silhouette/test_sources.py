@@ -1,5 +1,7 @@
 """Which source makes the masks, and what is said when there is no walk."""
 
+import itertools
+
 import cv2
 import numpy as np
 import pytest
@@ -43,7 +45,7 @@ def test_auto_takes_the_network_for_a_treadmill(treadmill, network):
     assert np.abs(knees.mean(axis=1) - true_middle).mean() < 0.03 * truth.height_px[0]
 
 
-def test_auto_keeps_spotless_masks_and_replaces_doubtful_ones(plain, drawn, network):
+def test_auto_keeps_clean_masks_and_replaces_uncertain_ones(plain, drawn, network):
     scene, _ = plain
     assert scene.find("auto").source == "background"
     assert find_walks(drawn(picture // 8 + 100 for picture in scene.pictures[:36])).source == "network"
@@ -137,3 +139,35 @@ def test_blank_brief_and_tiny_clips_say_what_is_wrong(drawn, frames, shape, caus
     assert not result.walks
     assert cause in result.notes[0]
     assert not result.network_would_help
+
+
+def test_someone_who_crosses_far_behind_a_person_filmed_from_the_front_is_a_passer_by(drawn):
+    def render(walker):
+        return RenderedClip(Scene(walker, size=(640, 360), fps=20, seconds=2))
+
+    near, far = render(Walker(view_deg=-72, middle=(-1.2, 0))), render(Walker(middle=(3, 7)))
+    alone = [np.dstack([far.mask(index)] * 3) for index in range(40)]
+    assert len(find_walks(drawn(alone, is_silhouette=True)).walks) == 1
+    both = (mask | near.mask(index)[..., None] for index, mask in enumerate(alone))
+    result = find_walks(drawn(both, is_silhouette=True))
+    assert not result.walks
+    assert "towards or away" in result.notes[0]
+
+
+def test_steps_whose_head_keeps_dropping_are_no_walk(drawn):
+    frames = itertools.count()
+
+    def crouch(mask):
+        if next(frames) % 20 > 12:
+            rows = np.flatnonzero(mask.any(axis=1))
+            mask[: rows[0] + len(rows) // 4] = 0
+        return mask
+
+    assert not silhouettes(drawn, Walker(), crouch)[1].walks
+
+
+def test_steps_that_drop_more_steeply_than_stairs_are_no_walk(drawn):
+    footage = RenderedClip(Scene(Walker(), size=(320, 180), fps=20, seconds=2))
+    for drop_px, walks in ((1, 1), (6, 0)):
+        masks = (np.pad(footage.mask(i), ((drop_px * i, drop_px * (40 - i)), (0, 0))) for i in range(40))
+        assert len(find_walks(drawn((np.dstack([mask] * 3) for mask in masks), is_silhouette=True)).walks) == walks

@@ -6,6 +6,8 @@ from numba import njit
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.silhouette.walk import CROP_HEIGHT, CROP_WIDTH
 
+_OUTLINE_WEIGHT = 0.03  # in the body's colour; pixels on the outline are mixed, and count only in a thin limb
+
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def estimate_alpha(picture: Pixels, plate: Pixels, solid: Pixels, around: Pixels, noise: Floats) -> Pixels:
@@ -24,7 +26,7 @@ def estimate_alpha(picture: Pixels, plate: Pixels, solid: Pixels, around: Pixels
             for v in range(max(y - 2, 0), min(y + 3, CROP_HEIGHT)):
                 for u in range(max(x - 2, 0), min(x + 3, CROP_WIDTH)):
                     if solid[v, u]:
-                        weight = 1.0 if around[v, u] == 9 else 0.03
+                        weight = 1.0 if around[v, u] == 9 else _OUTLINE_WEIGHT
                         total += weight
                         for channel in range(3):
                             contrast[channel] += weight * picture[v, u, channel]

@@ -12,6 +12,9 @@ from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDT
 _HEIGHTS = (1.07, 1.0, 0.95, 0.86, 0.8, 0.6, 0.48, 0.3, 0.1, 0.0, -0.04)
 _CORE = (0.0, 0.0, 0.035, 0.025, 0.05, 0.05, 0.05, 0.0, 0.0, 0.0, 0.0)
 _REACH = (0.0, 0.1, 0.13, 0.14, 0.18, 0.26, 0.26, 0.34, 0.38, 0.34, 0.0)
+_CORE_CHANCE, _LIMB_CHANCE = 0.95, 0.35  # within the core, and at best outside it
+_STRAY_CHANCE = 5e-4  # anywhere, so that the odds stay finite
+_PLACEMENT_PX = 1.5  # how far a crop is commonly off
 
 
 @cache
@@ -20,5 +23,5 @@ def build_body_prior() -> Floats:
     heights = (GROUND_Y - np.arange(CROP_HEIGHT) - 0.5) / BODY_PX
     aside = np.abs(np.arange(CROP_WIDTH) + 0.5 - CENTRE_X) / BODY_PX
     core, reach = (np.interp(heights, _HEIGHTS[::-1], widths[::-1])[:, None] for widths in (_CORE, _REACH))
-    chance = np.where(aside < core, 0.95, 0.35 * np.exp(-3 * (aside / (reach + 1e-6)) ** 2))
-    return cv2.GaussianBlur(chance.astype(np.float32), (0, 0), 1.5) + np.float32(5e-4)
+    chance = np.where(aside < core, _CORE_CHANCE, _LIMB_CHANCE * np.exp(-3 * (aside / (reach + 1e-6)) ** 2))
+    return cv2.GaussianBlur(chance.astype(np.float32), (0, 0), _PLACEMENT_PX) + np.float32(_STRAY_CHANCE)

@@ -1,8 +1,8 @@
 """A colour model that separates a walker from the background and from shadows.
 
-Each pixel is the scene, the scene in shadow, or the walker. Shadows and the walker both travel with the crop, so where
-each lies, the walker's colours at each height and the shadow's depth are learnt from the walk itself, by EM from a
-prior of where any body can be.
+Each pixel is the scene, the scene in shadow, or the walker. Shadows and the walker both travel with the crop, so the
+shadow's place and depth and the walker's colours at each height are learnt from the walk itself, by EM under a prior
+of where any body can be.
 """
 
 from collections.abc import Sequence
@@ -36,6 +36,21 @@ _USUAL_SHADOW_PX = 100  # pixels' worth of belief in the usual depths, lest dark
 _BRIGHTENING = 0.02  # for each grey level, against the chance of a wall shadow: light that dims in patches also swells
 _BEYOND_REACH = 0.002  # the chance of the walker below which a pixel is not looked at
 _SUREST = 5.0  # log odds; no single pixel outvotes its neighbours by more
+_NEIGHBOURS_PX = (1.2, 2)  # sigmas across and down
+_OWN_WEIGHT, _NEIGHBOURS_WEIGHT = 0.4, 0.9  # over 1 together, as neighbours are partly independent evidence
+_OUTSIDE_ODDS = 0.2  # of the walker beyond the picture's edge: against, but weakly, so as not to erode the rim
+_FLOOR_Y = GROUND_Y - 0.08 * BODY_PX  # below the ankles, shadows are common and sharp
+_WALL_SHADOW, _FLOOR_SHADOW = 0.02, 0.15  # the chance of shadow before anything is learnt
+_WALL_HARDNESS, _FLOOR_HARDNESS = 0.05, 0.5  # the chance that such a shadow has a sharp edge
+_SHADOW_LIMITS = (0.005, 0.8)  # of the learnt chance, so that no pixel is decided by its place alone
+_DEPTH_PRIOR = (0.25, 0.6, 1), (0.01, 1, 1.5)  # shares of the light left in shadow, and their relative densities
+_GRADUAL_BELOW, _ABRUPT_ABOVE = 0.125, 0.375  # the share of a change of light that came at edges
+_EDGELESS, _EDGELESS_IF_FAINT = 0.04, 0.9  # the chance that a body shows no edge, and what no contrast adds to it
+_FAINT_CHANGE = 20  # `LOG_UNIT`s of contrast at which half of that is added
+_TINT_VARIANCE, _TINT_PER_LUMA = 3, 0.15  # chroma's variance: its least, and its share of luma's
+_SCENE_PEAK, _SHADOW_PEAK = 0.07, 0.16  # normalise the densities in three and two dimensions; near (2π)^(-n/2)
+_BIN_LEAK = 0.25  # of a colour bin, to each neighbour in height and in luma: a binomial kernel
+_COLOUR_MIXTURE = (0.85, 0.08, 0.06, 0.01)  # as at this height; as anywhere on the body; of any luma; of any colour
 
 
 class MattingInput(NamedTuple):
@@ -57,8 +72,7 @@ class MattingInput(NamedTuple):
 
 
 class _Parameters(NamedTuple):
-    body: Floats  # (CROP_HEIGHT, CROP_WIDTH) the chance of the walker
-    shaded: Floats  # the chance that what is not the walker is in shadow
+    shaded: Floats  # (CROP_HEIGHT, CROP_WIDTH) the chance that what is not the walker is in shadow
     colours: Floats  # (_BANDS, luma, chroma, chroma) the walker's density
     depths: Floats  # (_BANDS, 2, _SHADE_BINS) the density of a hard and of a soft shadow's share of the light
 
@@ -84,12 +98,11 @@ class MattingModel:
 
     def _classify(self, crop: MattingInput) -> tuple[Array, Floats]:
         """Return the log odds of the walker, and the chance of shadow otherwise."""
-        ratio, shade = _compute_likelihoods(*crop, *self._parameters)
+        ratio, shade = _compute_likelihoods(*crop, build_body_prior(), *self._parameters)
         odds = cv2.log(ratio)
-        # In a clear scene an uncertain pixel is more likely the walker; among wall shadows, a shadow.
-        leaning = max(0.3 - 6 * cv2.mean(self._parameters.shaded[:_WALL_ROWS])[0], -0.3)
         # Neighbours settle what a pixel's own colour leaves open; those above and below most, since bodies stand.
-        return cv2.addWeighted(odds, 0.4, cv2.GaussianBlur(odds, (7, 11), sigmaX=1.2, sigmaY=2), 0.9, leaning), shade
+        neighbours = cv2.GaussianBlur(odds, (7, 11), sigmaX=_NEIGHBOURS_PX[0], sigmaY=_NEIGHBOURS_PX[1])
+        return cv2.addWeighted(odds, _OWN_WEIGHT, neighbours, _NEIGHBOURS_WEIGHT, 0), shade
 
 
 def _compute_bin_volumes() -> Floats:
@@ -102,15 +115,15 @@ def _build_initial_parameters(grey: bool) -> _Parameters:
     chroma[_CHROMA_BIN[128]] = 1
     chroma = chroma if grey else np.full(_CHROMA_BINS, 1 / _CHROMA_BINS)
     colours = np.tile(np.outer(chroma, chroma) / _LUMA_BINS / _compute_bin_volumes(), (_BANDS, _LUMA_BINS, 1, 1))
-    shaded = np.full((CROP_HEIGHT, CROP_WIDTH), 0.02, np.float32)
-    shaded[round(GROUND_Y - 0.08 * BODY_PX) :] = 0.15
-    return _Parameters(build_body_prior(), shaded, colours.astype(np.float32), _build_depth_prior())
+    shaded = np.full((CROP_HEIGHT, CROP_WIDTH), _WALL_SHADOW, np.float32)
+    shaded[round(_FLOOR_Y) :] = _FLOOR_SHADOW
+    return _Parameters(shaded, colours.astype(np.float32), _build_depth_prior())
 
 
 @cache
 def _build_depth_prior() -> Floats:
-    depths = np.interp((np.arange(_SHADE_BINS) + 0.5) / _SHADE_BINS, (0.25, 0.6, 1), (0.01, 1, 1.5))
-    hard = np.where(np.arange(1, _BANDS + 1) * _BAND_PX > GROUND_Y - 0.08 * BODY_PX, 0.5, 0.05)  # sharp near the feet
+    depths = np.interp((np.arange(_SHADE_BINS) + 0.5) / _SHADE_BINS, *_DEPTH_PRIOR)
+    hard = np.where(np.arange(1, _BANDS + 1) * _BAND_PX > _FLOOR_Y, _FLOOR_HARDNESS, _WALL_HARDNESS)
     return (np.column_stack([hard, 1 - hard])[..., None] * depths / depths.mean()).astype(np.float32)
 
 
@@ -121,8 +134,10 @@ def _measure_gradualness(size: Array, abrupt: Array) -> tuple[Floats, Floats]:
         for x in range(CROP_WIDTH):
             change = np.float32(size[y, x])
             share = np.float32(abrupt[y, x]) / (change + np.float32(8))
-            gradual[y, x] = min(max(np.float32(1.5) - np.float32(4) * share, np.float32(0)), np.float32(1))
-            faint[y, x] = np.float32(0.04) + np.float32(0.9 * 400) / (np.float32(400) + change * change)
+            ramp = (np.float32(_ABRUPT_ABOVE) - share) / np.float32(_ABRUPT_ABOVE - _GRADUAL_BELOW)
+            gradual[y, x] = min(max(ramp, np.float32(0)), np.float32(1))
+            contrast = np.float32(1) + change * change / np.float32(_FAINT_CHANGE**2)
+            faint[y, x] = np.float32(_EDGELESS) + np.float32(_EDGELESS_IF_FAINT) / contrast
     return gradual, faint
 
 
@@ -139,7 +154,7 @@ def _compute_likelihoods(
     depths: Floats,
 ) -> tuple[Floats, Floats]:
     """Return each pixel's odds of being the walker, and its chance of shadow otherwise."""
-    ratio = np.full((CROP_HEIGHT, CROP_WIDTH), 0.2, np.float32)
+    ratio = np.full((CROP_HEIGHT, CROP_WIDTH), _OUTSIDE_ODDS, np.float32)
     shade = np.zeros((CROP_HEIGHT, CROP_WIDTH), np.float32)
     brightening = _BRIGHTENING * shaded[:_WALL_ROWS].mean()
     for y in range(CROP_HEIGHT):
@@ -155,18 +170,18 @@ def _compute_likelihoods(
             across = float(plate[y, min(x + 1, CROP_WIDTH - 1), 0]) - float(plate[y, max(x - 1, 0), 0])
             down = float(plate[min(y + 1, CROP_HEIGHT - 1), x, 0]) - float(plate[max(y - 1, 0), x, 0])
             variance = (_CORE_NOISE * noise[y, x]) ** 2 + _EDGE_SLACK_PX**2 * (across**2 + down**2) / 4
-            tint_variance = 3 + 0.15 * variance + 0.004 * (usual_red**2 + usual_blue**2)
+            tint_variance = _TINT_VARIANCE + _TINT_PER_LUMA * variance
             apart = (luma - usual) ** 2 / variance + ((red - usual_red) ** 2 + (blue - usual_blue) ** 2) / tint_variance
             # Student's t with six degrees of freedom, near enough: compression gives noise long tails.
-            scene = 0.07 / (np.sqrt(variance) * tint_variance * (1 + apart / 7) ** 5)
-            share, soft, alike = luma / (usual + 1e-3), gradual[y, x], faint[y, x]
+            scene = _SCENE_PEAK / (np.sqrt(variance) * tint_variance * (1 + apart / 7) ** 5)
+            share, soft, alike = luma / (usual + 1e-6), gradual[y, x], faint[y, x]
             if luma < usual:
                 depth = int(share * _SHADE_BINS)
                 light = shaded[y, x] * ((1 - soft) * depths[band, 0, depth] + soft * depths[band, 1, depth]) / usual
             else:
                 light = soft * brightening
             tint, tint_variance = (red - share * usual_red) ** 2 + (blue - share * usual_blue) ** 2, tint_variance + 2
-            light *= 0.16 / (tint_variance * (1 + tint / tint_variance / 6) ** 4)
+            light *= _SHADOW_PEAK / (tint_variance * (1 + tint / tint_variance / 6) ** 4)
             light /= (1 - soft) * (1 - alike) + soft * alike
             other = (1 - shaded[y, x]) * scene + light + 2e-9
             grey = picture[y, x, 0] // (256 // _LUMA_BINS)
@@ -185,26 +200,24 @@ def _update_parameters(crops: MattingInput, odds: Floats, shade: Floats) -> _Par
     shadow = rest * shade
     trusted = walker * (odds > 0) * np.minimum(build_body_prior() * 10, 1)
     colours, depths = _count_histograms(crops.picture, crops.plate, crops.gradual, trusted, shadow)
-    colours = _blur_bins(_blur_bins(colours, 0, 0.25), 1, 0.25)
-    colours = _blur_bins(_blur_bins(colours, 2, 0.08), 3, 0.08)
+    colours = _blur_bins(_blur_bins(colours, 0), 1)
     anywhere = colours.sum(axis=0) / (colours.sum() + 1e-6)
     any_luma = anywhere.sum(axis=0) / _LUMA_BINS
     colours = colours / (colours.sum(axis=(1, 2, 3), keepdims=True) + 20)
-    colours = (0.85 * colours + 0.08 * anywhere + 0.06 * any_luma + 0.01 / anywhere.size) / _compute_bin_volumes()
-    depths = _blur_bins(_blur_bins(depths, 0, 0.25), 2, 0.15) + _USUAL_SHADOW_PX * _build_depth_prior()
+    parts = colours, anywhere, any_luma, 1 / anywhere.size
+    colours = sum(share * part for share, part in zip(_COLOUR_MIXTURE, parts, strict=True)) / _compute_bin_volumes()
+    depths = depths + _USUAL_SHADOW_PX * _build_depth_prior()
     depths *= _SHADE_BINS / depths.sum(axis=(1, 2), keepdims=True)
-    seen = cv2.GaussianBlur(walker.sum(axis=0) / (inside.sum(axis=0) + 1e-3), (0, 0), 1.5)
-    body = np.clip(0.7 * build_body_prior() + 0.3 * np.minimum(seen, 6 * build_body_prior()), 0, 0.95)
     shaded, others = (cv2.GaussianBlur(part.sum(axis=0), (0, 0), sigmaX=6, sigmaY=2) for part in (shadow, rest))
-    shaded = np.clip(shaded / (others + 1), 0.005, 0.8)
-    return _Parameters(*(part.astype(np.float32) for part in (body, shaded, colours, depths)))
+    shaded = np.clip(shaded / (others + 1), *_SHADOW_LIMITS)
+    return _Parameters(*(part.astype(np.float32) for part in (shaded, colours, depths)))
 
 
-def _blur_bins(counts: Floats, axis: int, share: float) -> Floats:
-    """Return a histogram with this share of each bin given to either neighbour."""
+def _blur_bins(counts: Floats, axis: int) -> Floats:
+    """Return a histogram with some of each bin given to either neighbour."""
     bins = np.arange(counts.shape[axis])
     before, after = (counts.take(bins + side, axis, mode="clip") for side in (-1, 1))
-    return (1 - 2 * share) * counts + share * (before + after)
+    return (1 - 2 * _BIN_LEAK) * counts + _BIN_LEAK * (before + after)
 
 
 @njit(cache=True, nogil=True)
@@ -218,7 +231,7 @@ def _count_histograms(
         if walker[i, y, x]:
             red, blue = _CHROMA_BIN[pictures[i, y, x, 1]], _CHROMA_BIN[pictures[i, y, x, 2]]
             colours[band, luma // (256 // _LUMA_BINS), red, blue] += walker[i, y, x]
-        if shadow[i, y, x] > 0.01 and luma < plates[i, y, x, 0]:
+        if luma < plates[i, y, x, 0]:
             depth = int(luma / plates[i, y, x, 0] * _SHADE_BINS)
             depths[band, 0, depth] += shadow[i, y, x] * (1 - gradual[i, y, x])
             depths[band, 1, depth] += shadow[i, y, x] * gradual[i, y, x]

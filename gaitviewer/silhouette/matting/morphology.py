@@ -14,6 +14,7 @@ _HEEL_PX, _TOE_PX = round(0.04 * BODY_PX), round(0.14 * BODY_PX)  # how far a fo
 _GAP_PX = 7  # down a limb, where clothes match the scene
 _SURELY_NOT = -2.5
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+_LEAST_BELIEF = 0.6  # the prior summed over a piece; with less it is a speck, or lies where no body reaches
 
 
 def clean_up_mask(odds: Floats, body_prior: Floats) -> Pixels:
@@ -33,5 +34,5 @@ def clean_up_mask(odds: Floats, body_prior: Floats) -> Pixels:
     inside = np.flatnonzero(solid.view(bool))
     pieces = labels.ravel()[inside]
     belief = np.bincount(pieces, body_prior.ravel()[inside], count)
-    solid.ravel()[inside] = (belief > np.maximum(0.6, 0.015 * np.bincount(pieces, minlength=count)))[pieces]
+    solid.ravel()[inside] = (belief > _LEAST_BELIEF)[pieces]
     return solid
