@@ -12,7 +12,7 @@ from gaitviewer.silhouette.model_file import model_path, network_installed
 from gaitviewer.storage.gallery_records import MaskVersion
 
 # What each source draws for a person. Raising one makes galleries outline their walks again, which is slow.
-MASK_VERSIONS = {"background": 1, "network": 1}
+MASK_VERSIONS = {"background": 2, "network": 1}
 SEARCH_VERSION = 1  # the rest of `find_walks`, and the turning round and step count that follow it
 FIT_VERSION = 1  # `track_body` and `apply_corrections`
 

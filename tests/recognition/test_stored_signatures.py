@@ -86,6 +86,7 @@ def test_masks_from_two_sources_are_drawn_alike_if_the_network_is_there(film, ne
 @pytest.mark.parametrize("source", ["background", "network"])
 def test_a_released_gallery_is_outlined_again_when_masks_change(film, network, source, refits, tmp_path, monkeypatch):
     """Its masks are stouter than today's, so that slim E passes for stout D until they are drawn again."""
+    monkeypatch.setitem(versions.MASK_VERSIONS, source, 1)  # as released
     gallery = Gallery(tmp_path / "lab.gallery", create=True)
     for figure in "DE":
         clip = film(figure, source)
