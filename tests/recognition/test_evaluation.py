@@ -83,7 +83,7 @@ def test_the_studies(manifest, take):
     ratios = {row[0]: row[3] for row in studies["anova"].rows}
     assert ratios["person"] > 10 * ratios["direction"]
     assert studies["gallery-size"].rows == ((2, 1), (3, 1))
-    assert studies["single-frame"].rows[1] == ("whole walk", 1)
+    assert studies["single-frame"].rows == (("one frame", 1), ("whole walk", 1))
     assert "shares walks" in studies["cycle-split"].note and studies["cycle-split"].rows[1][1] == 1
 
 

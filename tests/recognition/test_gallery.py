@@ -151,3 +151,8 @@ def test_a_folder_of_folders_is_enrolled_and_a_bad_file_costs_only_itself(tmp_pa
     assert [outcome.path for outcome in outcomes if outcome.error] == [broken]
     failed, found = identify_paths(gallery, [broken, take("B", 2)])
     assert failed.result is None and names(found.result) == ["Figure B", "Figure A"]
+
+
+def test_the_walk_shown_is_the_persons_closest(gallery, clip):
+    ((enrolled, _),) = gallery.enroll("A", clip("F", 0))
+    assert gallery.identify(clip("F", 2)).ranking[0].walk == enrolled.id

@@ -3,13 +3,17 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.identification import Identifier
+from gaitviewer.recognition.matcher import Matcher, Scores
 from gaitviewer.recognition.matchers import combined
 from gaitviewer.recognition.matchers.cues import compute_edge_histogram, fit_harmonics
+from gaitviewer.recognition.matchers.frames import select_frames
 from gaitviewer.recognition.matchers.gei import align_silhouette
 from gaitviewer.recognition.matchers.hmm import score_n_best
+from gaitviewer.recognition.matchers.side_view import warp_to_side_view, weigh_by_view
 from gaitviewer.recognition.methods import compute_signature
 from gaitviewer.settings import Settings
 from gaitviewer.synthetic.motion import Walker
@@ -87,3 +91,52 @@ def test_strangers_are_seldom_accepted_whether_or_not_everyone_is_learnt_from(cl
     identifier = Identifier("combined", enrolled, [str(n // 2) for n in range(2 * people)], "default")
     assert sum(identifier.identify(own[2:]).match == str(n) for n, own in enumerate(members[:30])) >= 27
     assert sum(identifier.identify(walks(1)).match is not None for _ in range(60)) <= 3
+
+
+def test_the_papers_sopf_keeps_what_the_fitted_body_cannot_reach(clip):
+    walk = with_walk(clip("A", 0).walks[0], source="background")
+    masks = walk.walk.masks.copy()
+    masks[:, :12, :6] = 255
+    for preset in ("default", "paper"):
+        plain, stray = (replace(each, settings=Settings(preset)) for each in (walk, with_walk(walk, masks=masks)))
+        assert np.array_equal(plain.distributions, stray.distributions) == (preset == "default")
+
+
+def test_only_the_papers_sopf_sees_the_clothes(clip):
+    walk = clip("A", 0).walks[0]
+    noise = np.random.default_rng(0).integers(0, 255, (len(walk.walk), 120, 112, 3), np.uint8)
+    dressed = with_walk(walk, pictures=Pictures.of(noise))
+    assert np.array_equal(dressed.distributions, walk.distributions)
+    assert not np.array_equal(replace(dressed, settings=Settings("paper")).distributions, walk.distributions)
+
+
+def test_frames_that_are_hidden_or_cut_by_the_border_do_not_count(clip):
+    walk = clip("A", 0).walks[0]
+    origins = walk.walk.origins.copy()
+    origins[25, 0] = 0
+    spoilt = with_walk(walk, origins=origins, seen=np.arange(len(origins)) != 20)
+    assert set(select_frames(walk)) - set(select_frames(spoilt)) == {20, 25}
+
+
+def test_an_oblique_trunk_is_narrowed_and_the_most_side_on_frames_count_most(clip):
+    walk = clip("A", 0).walks[0].walk
+    masks = np.zeros_like(walk.masks)
+    masks[..., 41:71] = 255
+    oblique = replace(walk, masks=masks, view_deg=45)
+    (mask,) = warp_to_side_view(oblique, [0])
+    assert mask[45].sum() / 255 == pytest.approx(30 / 1.25, abs=0.5)
+    assert (np.diff(weigh_by_view(oblique)) > 0).all()
+
+
+@pytest.mark.parametrize("people", [10, 100])
+def test_the_general_threshold_accepts_three_strangers_in_a_hundred(people):
+    random = np.random.default_rng(0)
+
+    class Chance(Matcher):
+        signature = None
+
+        def score(self, probe):
+            return Scores(np.full(self.count, random.standard_normal()))
+
+    thresholds = [Chance([None] * people, np.arange(people), "default").threshold() for _ in range(200)]
+    assert 1 - ndtr(thresholds).mean() == pytest.approx(0.03, abs=0.007)

@@ -29,3 +29,12 @@ def test_the_median_ignores_one_spoilt_cycle(other_cycle_frames):
 
 def test_a_trace_shorter_than_a_cycle_is_stretched_by_speed_and_not_by_length():
     assert multi_cycle_distance(circling(20, 0.6), circling(40, 2), 20, 40) == pytest.approx(0)
+
+
+def test_either_trace_may_be_the_shorter():
+    assert unnormalised_distance(circling(20, 3, radius=3), circling(20, 1)) == pytest.approx(4)
+
+
+def test_cycles_of_nearly_one_length_are_not_stretched():
+    assert multi_cycle_distance(circling(20, 1), circling(20, 2), 20, 20.9) == pytest.approx(0)
+    assert multi_cycle_distance(circling(20, 1), circling(20, 2), 20, 21.1) > 0.005

@@ -30,3 +30,8 @@ def test_too_few_frames_leave_the_last_dimensions_empty():
     space = Space.learn(frames)
     assert np.count_nonzero(space.eigenvalues) == 2
     assert space.project(frames).shape == (3, 10)
+
+
+def test_the_order_of_the_frames_flips_no_axis():
+    frames = distributions(40)
+    assert Space.learn(frames[::-1]).eigen_images == pytest.approx(Space.learn(frames).eigen_images, abs=1e-3)

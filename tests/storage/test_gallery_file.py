@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.methods import METHODS
+from gaitviewer.storage import stored_walk
 from gaitviewer.storage.gallery_file import GalleryFile
 from gaitviewer.storage.gallery_records import MaskVersion, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import decode_walk, encode_walk
@@ -123,9 +124,10 @@ def test_removing_a_person_leaves_none_of_their_bytes(new):
         new.add("SECRET name", [record(f"SECRET{number}", 500 * (number + 1))])
         new.add(f"Other {number}", [record(f"other{number}")])
     new.rename("SECRET name", "SECRET renamed")
-    assert b"SECRET" in new.path.read_bytes()
+    before = new.path.read_bytes()
+    assert b"SECRET" in before
     new.remove(walk.id for walk in new.walks("SECRET renamed"))
-    assert b"SECRET" not in new.path.read_bytes()
+    assert b"SECRET" not in new.path.read_bytes() and new.path.stat().st_size < len(before) / 2
     assert list(new.path.parent.iterdir()) == [new.path] and len(new.people()) == 30
 
 
@@ -177,3 +179,35 @@ def test_arrays_that_are_not_a_walk_are_refused_and_never_unpickled(stored, chan
     np.savez(file := io.BytesIO(), **stored.to_arrays() | change)
     with pytest.raises(ValueError, match=r"^its "):
         decode_walk(file.getvalue())
+
+
+def test_a_walk_that_would_unpack_too_large_is_refused(stored, monkeypatch):
+    monkeypatch.setattr(stored_walk, "_MAX_BYTES", stored.masks.nbytes)
+    with pytest.raises(ValueError, match="take more than"):
+        decode_walk(encode_walk(stored))
+
+
+def test_a_file_with_a_view_is_refused(example):
+    run_sql(example, "CREATE VIEW everyone AS SELECT * FROM people")
+    with pytest.raises(GaitviewerError, match="not a gallery"):
+        GalleryFile(example)
+
+
+def test_a_signature_computed_before_a_change_is_not_stored(new):
+    new.add("Ada", [record("one")])
+    before, key = new.revision(), ("m", "later")
+    new.replace(1, [record("two")])
+    for revision, kept in ((before, []), (new.revision(), [1])):
+        new.keep_signatures(1, {key: np.ones((1, 1))}, revision)
+        assert list(new.signatures({1: key})) == kept
+
+
+def test_two_people_in_the_same_frames_are_two_walks():
+    one = WalkLocation("clip", 0, 9, 0.0, 90.0, 90.0)
+    assert one.shared_frames(WalkLocation("clip", 5, 19, 50.0, 190.0, 90.0)) == 5
+    assert one.shared_frames(one._replace(first_x=90.0, last_x=0.0)) == 0
+
+
+def test_version_1_takes_new_walks_with_their_mask_versions(example):
+    GalleryFile(example).add("Ben", [record("ben")])
+    assert [walk.mask_version for walk in GalleryFile(example).walks()] == [(1, ""), (1, ""), (2, "ben")]

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 
 from gaitviewer.gui.compare.window import CompareWindow
 from gaitviewer.gui.identify.panel import IdentifyPanel
+from gaitviewer.pipeline import versions
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.synthetic import sample
 from tests.gui.desk import copied
@@ -115,3 +116,13 @@ def test_a_correction_undone_while_the_gallery_was_closed_leaves_it_too(desk, fi
     desk.settle()
     stored = Gallery(path)
     assert [stored.load(walk.id).corrections.pins for walk in stored.walks("Figure A")] == [(), ()]
+
+
+def test_a_gallery_that_must_be_updated_shows_its_progress(desk, five, monkeypatch):
+    monkeypatch.setattr(versions, "FIT_VERSION", -1)
+    steps = []
+    five.gallery.training.progressed.connect(lambda _, doing: steps.append((doing, five.updating.isVisible())))
+    desk.choose(five.method, "GEI")
+    desk.settle()
+    assert any(doing.startswith("Updating the gallery: ") and is_shown for doing, is_shown in steps)
+    assert not five.updating.isVisible() and not desk.problems
