@@ -18,7 +18,7 @@ from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.recognition.identification import Identification, Identifier
 from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, get_signature_key
-from gaitviewer.recognition.outlines import classify_masks, explain_mismatch, needs_resegmenting
+from gaitviewer.recognition.outlines import choose_resegmented, classify_masks, explain_mismatch
 from gaitviewer.recognition.records import Enrolment, Probe, build_probe, build_records
 from gaitviewer.recognition.stored_signatures import load_signatures
 from gaitviewer.settings import DEFAULTS, Settings
@@ -36,7 +36,7 @@ class _TrainingSet(NamedTuple):
     """Which of the gallery's walks a method is trained on, and with which masks."""
 
     method: str
-    resegmenting: bool
+    resegmented: frozenset[str]  # the sources whose walks are outlined again
     left_out: frozenset[int] = frozenset()
     shortlist: frozenset[str] | None = None
 
@@ -134,7 +134,7 @@ class Gallery:
     def prepare(self, method: str = DEFAULT_METHOD, progress: Progress = silent) -> None:
         """Update the signatures and train the method now, so that the next `identify` need not."""
         if sources := self.sources():
-            self._train(_TrainingSet(method, needs_resegmenting(sources)), progress)
+            self._train(_TrainingSet(method, choose_resegmented(sources)), progress)
 
     def identify(
         self,
@@ -168,7 +168,7 @@ class Gallery:
             if any(map(walk.location.shared_frames, probe.locations))
         ]
         sources = probe.sources | self.sources()
-        training = _TrainingSet(method, needs_resegmenting(sources), frozenset(walk.id for walk in itself))
+        training = _TrainingSet(method, choose_resegmented(sources), frozenset(walk.id for walk in itself))
         shares = [
             scale_progress(progress, n / (len(others) + 1), (n + 1) / (len(others) + 1)) for n in range(len(others) + 1)
         ]
@@ -194,11 +194,11 @@ class Gallery:
             raise GaitviewerError(f"{self.path}: this gallery is empty. Enrol someone first.")
 
     def _train(self, training: _TrainingSet, progress: Progress) -> Identifier:
-        method, resegmenting, left_out, shortlist = training
+        method, resegmented, left_out, shortlist = training
         with self._training_lock:
             revision = self.revision()
             slot = (method, bool(left_out or shortlist))  # so that one odd probe does not undo the usual learning
-            key = (revision, get_signature_key(method, self.settings.preset, resegmenting), training)
+            key = (revision, get_signature_key(method, self.settings.preset, bool(resegmented)), training)
             if slot not in self._trained or self._trained[slot][0] != key:
                 walks = [w for w in self.walks() if w.id not in left_out and (not shortlist or w.person in shortlist)]
                 if not walks:
@@ -209,7 +209,7 @@ class Gallery:
                     )
                 ids, names = [walk.id for walk in walks], [walk.person for walk in walks]
                 share = scale_progress(progress, 0, _SIGNATURES_SHARE)
-                signatures = load_signatures(self._file, walks, method, resegmenting, self.settings, revision, share)
+                signatures = load_signatures(self._file, walks, method, resegmented, self.settings, revision, share)
                 progress(_SIGNATURES_SHARE, "Learning the gallery")
                 self._trained[slot] = key, Identifier(method, signatures, names, self.settings.preset, ids)
             return self._trained[slot][1]

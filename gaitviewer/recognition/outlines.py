@@ -14,7 +14,6 @@ from gaitviewer.silhouette.network import segment_with_network
 from gaitviewer.storage.gallery_records import MaskVersion
 
 OUTDATED = "outdated"  # in place of a source that now draws other masks
-RESEGMENTED = frozenset({"background", OUTDATED})  # the sources whose masks give way to the network's
 
 _NAMES = {
     "background": "the background model",
@@ -29,21 +28,25 @@ def classify_masks(source: str, version: MaskVersion) -> str:
     return source if version.matches(get_mask_version(source)) else OUTDATED
 
 
-def needs_resegmenting(sources: Set[str]) -> bool:
-    """Return whether walks with masks from these sources should be outlined again, and can be."""
-    return _network_would_help(sources) and network_installed()
+def choose_resegmented(sources: Set[str]) -> frozenset[str]:
+    """Return the sources whose walks should be outlined again, when walks from all of these are compared.
+
+    The network draws a stored crop a little unlike the video, so beside outdated walks even its own are done again.
+    """
+    if not (_network_would_help(sources) and network_installed()):
+        return frozenset()
+    return frozenset({"background", "network", OUTDATED} if OUTDATED in sources else {"background"})
 
 
 def resegment(analysis: WalkAnalysis) -> WalkAnalysis:
-    """Return a freshly analysed walk as the network outlines it, fitted again with the same corrections."""
-    if analysis.walk.source not in RESEGMENTED:
-        return analysis
+    """Return the walk as the network outlines its crops, fitted again with the same corrections."""
     return analyze_walk(segment_with_network(analysis.walk), analysis.corrections, analysis.settings)
 
 
 def explain_mismatch(sources: Set[str]) -> tuple[str, ...]:
     """Return a note for the user if the masks still differ after any resegmenting."""
-    left = (sources - RESEGMENTED) | {"network"} if needs_resegmenting(sources) else sources
+    resegmented = choose_resegmented(sources)
+    left = {"network" if source in resegmented else source for source in sources}
     if len(left) < 2:
         return ()
     names = " and ".join(_NAMES.get(source, source) for source in sorted(left))

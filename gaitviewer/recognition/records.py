@@ -11,7 +11,7 @@ from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.versions import get_mask_version
 from gaitviewer.recognition.matcher import Signature
 from gaitviewer.recognition.methods import METHODS, Extractors, get_extractors, get_signature_key
-from gaitviewer.recognition.outlines import needs_resegmenting, resegment
+from gaitviewer.recognition.outlines import choose_resegmented, resegment
 from gaitviewer.silhouette.walk import Walk, is_passer_by
 from gaitviewer.storage.gallery_records import EnrolledWalk, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import encode_walk
@@ -75,7 +75,7 @@ def build_record(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
         crops = encode_walk(walk)
     except ValueError as error:
         raise GaitviewerError(f"{clip.path}: a gallery cannot take this walk: {error}. Try trimming it.") from error
-    signatures = extract_signatures(clip, [analysis], get_extractors(METHODS), resegmenting=False)[1]
+    signatures = extract_signatures(clip, [analysis], get_extractors(METHODS), resegmented=frozenset())[1]
     shown = int(np.clip(analysis.fit.stance_frame - walk.first_frame, 0, len(walk) - 1))
     picture = walk.pictures[shown] if walk.pictures else cv2.cvtColor(walk.masks[shown], cv2.COLOR_GRAY2RGB)
     return WalkRecord(
@@ -99,19 +99,19 @@ def build_probe(
     passers_by = len(clip.walks if walks is None else walks) - len(chosen)
     sources = frozenset(walk.walk.source for walk in chosen)
     used, signatures = extract_signatures(
-        clip, chosen, get_extractors(methods), needs_resegmenting(sources | enrolled_sources)
+        clip, chosen, get_extractors(methods), choose_resegmented(sources | enrolled_sources)
     )
     return Probe([WalkLocation.of(walk.walk, clip.fingerprint) for walk in used], sources, signatures, passers_by)
 
 
 def extract_signatures(
-    clip: ClipAnalysis, walks: Sequence[WalkAnalysis], extractors: Extractors, resegmenting: bool
+    clip: ClipAnalysis, walks: Sequence[WalkAnalysis], extractors: Extractors, resegmented: Set[str]
 ) -> tuple[list[WalkAnalysis], dict[str, list[Signature]]]:
-    """Return the walks that can be used, and each extractor's signatures of them."""
+    """Return the walks that can be used, and their signatures, after outlining again those of some sources."""
     used, described, cause = [], [], "There is no walk in these frames."
     for walk in walks:
         try:
-            compared = resegment(walk) if resegmenting else walk
+            compared = resegment(walk) if walk.walk.source in resegmented else walk
             described.append({name: extractor(compared) for name, extractor in extractors.items()})
             used.append(walk)
         except NoWalkError as error:

@@ -1,6 +1,6 @@
 """A gallery's signatures: read from its file where they are current, and otherwise computed again on all cores."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from gaitviewer.pipeline.batch import run_in_order
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.recognition.matcher import Signature
 from gaitviewer.recognition.methods import METHODS, Extractors, get_extractors, get_signature_key
-from gaitviewer.recognition.outlines import RESEGMENTED, classify_masks
+from gaitviewer.recognition.outlines import classify_masks
 from gaitviewer.settings import Settings
 from gaitviewer.silhouette.network import segment_with_network
 from gaitviewer.storage.gallery_database import ReadOnlyError
@@ -23,14 +23,14 @@ def load_signatures(
     file: GalleryFile,
     walks: Sequence[EnrolledWalk],
     method: str,
-    resegmenting: bool,
+    resegmented_sources: Set[str],
     settings: Settings,
     revision: int,
     progress: Progress,
 ) -> list[Signature]:
     """Return each walk's signature. Those computed again are stored, unless the gallery changed after `revision`."""
     classify, get_key = cache(classify_masks), cache(partial(get_signature_key, preset=settings.preset))
-    resegmented = {w.id: resegmenting and classify(w.source, w.mask_version) in RESEGMENTED for w in walks}
+    resegmented = {w.id: classify(w.source, w.mask_version) in resegmented_sources for w in walks}
     known = file.signatures({walk.id: get_key(method, resegmented=resegmented[walk.id]) for walk in walks})
     stale, done = [walk.id for walk in walks if walk.id not in known], 0
 

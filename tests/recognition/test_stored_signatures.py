@@ -107,7 +107,7 @@ def test_a_released_gallery_is_outlined_again_when_masks_change(film, network, s
     assert "another version" in gallery.identify(probe).notes[0]
 
 
-def test_only_the_walks_of_another_network_are_outlined_again(film, network, refits, tmp_path, monkeypatch):
+def test_walks_are_outlined_again_for_a_network_of_other_content(film, network, refits, tmp_path, monkeypatch):
     gallery = Gallery(tmp_path / "lab.gallery", create=True)
     gallery.enroll("Ada", film("A", "network"))
     other = shutil.copy(network, tmp_path)
@@ -117,6 +117,10 @@ def test_only_the_walks_of_another_network_are_outlined_again(film, network, ref
         assert len(refits) == count
         with (tmp_path / network.name).open("ab") as file:
             file.write(b"\0")
-    gallery.enroll("Ben", film("A", "network", 1))
-    gallery.prepare()
-    assert len(refits) == 3
+
+
+def test_a_probe_is_outlined_just_as_an_outdated_gallery_is(film, network, refits, tmp_path, monkeypatch):
+    gallery, clip = Gallery(tmp_path / "lab.gallery", create=True), film("A", "network")
+    gallery.enroll("Ada", clip)
+    monkeypatch.setitem(versions.MASK_VERSIONS, "network", versions.MASK_VERSIONS["network"] + 1)
+    assert gallery.identify(replace(clip, fingerprint="another"), method="gei").ranking[0].score == 0

@@ -1,7 +1,7 @@
 """A manifest's rows, analysed: each clip once, whatever the number of its rows and of the things asked of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from gaitviewer.pipeline.stages import analyze, analyze_range
 from gaitviewer.recognition.evaluation.manifest import Row, explain_overlap
 from gaitviewer.recognition.matcher import Signature
 from gaitviewer.recognition.methods import Extractors
-from gaitviewer.recognition.outlines import RESEGMENTED, needs_resegmenting
+from gaitviewer.recognition.outlines import choose_resegmented
 from gaitviewer.recognition.records import extract_signatures
 from gaitviewer.settings import Settings
 from gaitviewer.storage.gallery_records import WalkLocation
@@ -34,10 +34,10 @@ class Sample:
 
 def analyze_rows(rows: Sequence[Row], extractors: Extractors, settings: Settings, progress: Progress) -> list[Sample]:
     """Return a sample for each row, in order. Where their masks' sources differ, the network outlines them all."""
-    samples = _analyze_clips(rows, extractors, settings, False, scale_progress(progress, 0, _FIRST_PASS))
-    if needs_resegmenting(collect_sources(samples.values())):
-        again = [sample.row for sample in samples.values() if sample.source in RESEGMENTED]
-        samples |= _analyze_clips(again, extractors, settings, True, scale_progress(progress, _FIRST_PASS, 1))
+    samples = _analyze_clips(rows, extractors, settings, frozenset(), scale_progress(progress, 0, _FIRST_PASS))
+    if resegmented := choose_resegmented(collect_sources(samples.values())):
+        again = [sample.row for sample in samples.values() if sample.source in resegmented]
+        samples |= _analyze_clips(again, extractors, settings, resegmented, scale_progress(progress, _FIRST_PASS, 1))
     return [samples[row.number] for row in rows]
 
 
@@ -46,12 +46,12 @@ def collect_sources(samples: Iterable[Sample]) -> set[str]:
 
 
 def _analyze_clips(
-    rows: Sequence[Row], extractors: Extractors, settings: Settings, resegmenting: bool, progress: Progress
+    rows: Sequence[Row], extractors: Extractors, settings: Settings, resegmented: Set[str], progress: Progress
 ) -> dict[int, Sample]:
     by_clip = defaultdict(list)
     for row in rows:
         by_clip[row.path].append(row)
-    work, samples = partial(_analyze_clip, extractors=extractors, settings=settings, resegmenting=resegmenting), {}
+    work, samples = partial(_analyze_clip, extractors=extractors, settings=settings, resegmented=resegmented), {}
     for outcome in run_jobs({path: partial(work, rows=own) for path, own in by_clip.items()}, progress):
         for sample in outcome.result or [Sample(row, error=outcome.error) for row in by_clip[outcome.path]]:
             samples[sample.row.number] = sample
@@ -72,16 +72,16 @@ def refuse_copies(source: Path, samples: Sequence[Sample]) -> None:
 
 
 def _analyze_clip(
-    path: Path, progress: Progress, rows: list[Row], extractors: Extractors, settings: Settings, resegmenting: bool
+    path: Path, progress: Progress, rows: list[Row], extractors: Extractors, settings: Settings, resegmented: Set[str]
 ) -> list[Sample]:
     clip = analyze(path, settings, progress=progress).require_walks()
-    return [_build_sample(clip, row, extractors, resegmenting) for row in rows]
+    return [_build_sample(clip, row, extractors, resegmented) for row in rows]
 
 
-def _build_sample(clip: ClipAnalysis, row: Row, extractors: Extractors, resegmenting: bool) -> Sample:
+def _build_sample(clip: ClipAnalysis, row: Row, extractors: Extractors, resegmented: Set[str]) -> Sample:
     try:
         walks, signatures = extract_signatures(
-            clip, analyze_range(clip, row.first_frame, row.last_frame), extractors, resegmenting
+            clip, analyze_range(clip, row.first_frame, row.last_frame), extractors, resegmented
         )
     except NoWalkError as error:
         return Sample(row, error=str(error))
