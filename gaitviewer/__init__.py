@@ -5,6 +5,10 @@
 
 import lazy_loader
 
+from gaitviewer.common import paths as _paths
+
 __version__ = "0.1.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+_paths.place_kernel_cache()

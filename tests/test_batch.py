@@ -1,9 +1,12 @@
 import os
+import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from gaitviewer.detection import thread_pool
 from gaitviewer.errors import CancelledError, GaitviewerError
 from gaitviewer.pipeline import batch
 
@@ -79,3 +82,17 @@ def test_a_small_batch_does_not_break_a_larger_one_that_is_running(monkeypatch):
     first = next(larger)
     assert [outcome.result for outcome in batch.for_each("ab", lambda path, progress: path.name)] == ["a", "b"]
     assert [outcome.result for outcome in (first, *larger)] == list(map(str, range(20)))
+
+
+def test_a_batch_leaves_no_file_behind(two_cores, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert len(list(batch.for_each("abc", lambda path, progress: progress(0.5, "Working")))) == 3
+    assert not list(tmp_path.rglob("progress"))
+
+
+def test_a_worker_keeps_to_its_share_of_the_cores_where_opencv_ignores_the_limit(two_cores):
+    def count(path, progress):
+        with mock.patch("cv2.getNumThreads", return_value=8):  # as on macOS
+            return thread_pool.count_workers()
+
+    assert [outcome.result for outcome in batch.for_each("ab", count)] == [1, 1]

@@ -16,9 +16,19 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+_most_threads = _MOST_WORKERS
+
+
+def limit_threads(cores: int) -> None:
+    """Keep this process to its share of a batch's cores."""
+    global _most_threads
+    _most_threads = min(cores, _MOST_WORKERS)
+    cv2.setNumThreads(cores if cores > 1 else 0)  # on macOS, OpenCV heeds only 0, which turns its threads off
+
+
 def count_workers() -> int:
-    """Return as many as OpenCV may use, which heeds containers and is less in each process of a batch."""
-    return int(np.clip(cv2.getNumThreads(), 1, _MOST_WORKERS))
+    """Return as many as OpenCV may use, which heeds containers, and no more than `limit_threads` allows."""
+    return int(np.clip(cv2.getNumThreads(), 1, _most_threads))
 
 
 @cache

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
+from gaitviewer.common.arrays import Floats
 from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import CancelledError, GaitviewerError
 from gaitviewer.settings import DEFAULTS, Settings
@@ -29,7 +30,7 @@ Work = Callable[[Path, Progress], Result]
 
 _WITH_WALKS = methodcaller("require_walks")
 _HEARTBEAT_S = 0.1  # between reports of progress, each of which is a chance to cancel
-_STOP = -1  # the place, after each input's fraction done, that tells the workers to give up
+_WHOLE = 255  # a fraction done is kept in one byte, so that it is never read half written
 _NEARLY_DONE = 0.99  # 1 is kept for a job that has ended
 
 _pool_sizes: list[int] = []  # one for each batch that is running
@@ -42,6 +43,32 @@ class Outcome(NamedTuple, Generic[Result]):
     path: Path
     result: Result | None = None
     error: str | None = None
+
+
+class _Board(NamedTuple):
+    """Each job's fraction done, in a file for all processes. None keeps it open, or Windows could not delete it."""
+
+    path: Path
+
+    @classmethod
+    def create(cls, path: Path, jobs: int) -> "_Board":
+        path.write_bytes(bytes(jobs))
+        return cls(path)
+
+    def read(self) -> Floats:
+        return np.frombuffer(self.path.read_bytes(), np.uint8) / _WHOLE
+
+    def write(self, job: int, fraction: float) -> None:
+        with self.path.open("r+b", buffering=0) as file:
+            file.seek(job)
+            file.write(bytes([max(int(fraction * _WHOLE), 0)]))
+
+    def stop(self) -> None:
+        """Tell the workers to give up."""
+        self.path.with_name("stop").touch()
+
+    def is_stopped(self) -> bool:
+        return self.path.with_name("stop").exists()
 
 
 def analyze_many(
@@ -100,16 +127,18 @@ def run_in_order(
 def _run_in_workers(
     jobs: Sequence[tuple[Path, Work[Result]]], progress: Progress, before: int, count: int
 ) -> Generator[Outcome[Result], None, None]:
-    """Yield the jobs' outcomes. Workers report through a mapped file, which is read while a thread awaits them."""
+    """Yield the jobs' outcomes. Workers report through a file, which is read while a thread awaits them."""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         ThreadPoolExecutor(1) as waiter,
         _share_pool(min(count, cpu_count())) as workers,
     ):
-        board = np.memmap(Path(folder, "progress"), np.float32, "w+", shape=len(jobs) + 1)
+        board = _Board.create(Path(folder, "progress"), len(jobs))
         surroundings = Path.cwd(), _read_own_variables(), cpu_count() // workers
         calls = (
-            delayed(_run_in_worker)(*job, board, n, *surroundings) for n, job in enumerate(jobs) if not board[_STOP]
+            delayed(_run_in_worker)(*job, board, n, *surroundings)
+            for n, job in enumerate(jobs)
+            if not board.is_stopped()
         )
         with _ignore_interrupts():
             outcomes = Parallel(workers, return_as="generator", batch_size=1)(calls)
@@ -118,22 +147,23 @@ def _run_in_workers(
                 coming, finished = waiter.submit(next, outcomes), False
                 while not finished:
                     finished = bool(wait([coming], _HEARTBEAT_S).done)
-                    doing = f"Analysed {before + np.count_nonzero(board[:_STOP] == 1)} of {count} clips"
-                    progress((before + float(board[:_STOP].sum())) / count, doing)
+                    fractions = board.read()
+                    doing = f"Analysed {before + np.count_nonzero(fractions == 1)} of {count} clips"
+                    progress((before + float(fractions.sum())) / count, doing)
                 yield coming.result()
         finally:  # the workers are asked to stop rather than killed, so that they clear away their drafts
-            board[_STOP] = 1
+            board.stop()
             waiter.shutdown()
             with suppress(BrokenProcessPool):
                 list(outcomes)
 
 
 def _run_in_worker(
-    path: Path, work: Work[Result], board: np.memmap, number: int, folder: Path, variables: dict[str, str], cores: int
+    path: Path, work: Work[Result], board: _Board, number: int, folder: Path, variables: dict[str, str], cores: int
 ) -> Outcome[Result] | None:
-    import cv2
+    from gaitviewer.detection.thread_pool import limit_threads
 
-    cv2.setNumThreads(cores)  # joblib does the same for the other libraries
+    limit_threads(cores)  # joblib does the same for the other libraries
     # Workers are kept between batches, while the caller may have moved or named another cache or network.
     os.chdir(folder)
     for name in _read_own_variables():
@@ -141,9 +171,9 @@ def _run_in_worker(
     os.environ.update(variables)
 
     def report(fraction: float, doing: str) -> None:
-        if board[_STOP]:
+        if board.is_stopped():
             raise CancelledError
-        board[number] = min(fraction, _NEARLY_DONE)
+        board.write(number, min(fraction, _NEARLY_DONE))
 
     try:
         report(0, "")
@@ -151,7 +181,7 @@ def _run_in_worker(
     except CancelledError:
         return None
     finally:
-        board[number] = 1
+        board.write(number, 1)
 
 
 @contextmanager

@@ -49,13 +49,15 @@ def download_model(progress: Progress = silent, url: str = URL, sha256: str = SH
     downloader = pooch.HTTPDownloader(progressbar=_ProgressAdapter(progress), timeout=_TIMEOUT_S, chunk_size=65536)
     try:
         return Path(pooch.retrieve(url, f"sha256:{sha256}", _get_own_path().name, data_folder(), downloader=downloader))
+    except OSError as error:  # first, since what `requests` raises for a bad proxy is a ValueError too
+        cause = error.strerror or type(error).__name__
+        if isinstance(error, ValueError) and "SOCKS" in str(error):
+            cause = "a SOCKS proxy is set, which needs `pip install pysocks`"
+        raise GaitviewerError(
+            f"{url}: The download failed ({cause}). Try again, or fetch the file in a browser and choose it here."
+        ) from error
     except ValueError as error:
         raise GaitviewerError(f"{url}: The download is not the expected file (its SHA-256 differs).") from error
-    except OSError as error:
-        raise GaitviewerError(
-            f"{url}: The download failed ({error.strerror or type(error).__name__}). "
-            "Try again, or fetch the file in a browser and choose it here."
-        ) from error
 
 
 def store_model(file: Path) -> Path:

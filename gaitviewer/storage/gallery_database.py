@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -82,7 +82,8 @@ def open_database(path: Path, create: bool) -> None:
                 raise GaitviewerError(f"{path}: this file is empty. Enrol someone to make it a gallery.")
             database.execute("BEGIN IMMEDIATE")
             if not database.execute("SELECT 1 FROM sqlite_schema").fetchone():  # another window may have been first
-                path.chmod(OWNER_ONLY_FILE)
+                with suppress(OSError):  # a memory stick has no modes, and another's file keeps its own
+                    path.chmod(OWNER_ONLY_FILE)
                 for statement in _SCHEMA:
                     database.execute(statement)
             database.execute("COMMIT")

@@ -1,6 +1,8 @@
 """Getting the person network's file. Downloads come from a server on loopback only."""
 
 import hashlib
+import importlib.util
+import socket
 import threading
 import zipfile
 from functools import partial
@@ -72,3 +74,13 @@ def test_only_the_real_network_replaces_the_installed_one(network_file, tmp_path
             install_model(tmp_path / name)
     assert network_installed()
     assert model_path().read_bytes() == network_file.read_bytes()
+
+
+@pytest.mark.skipif(bool(importlib.util.find_spec("socks")), reason="with PySocks such a proxy works")
+def test_a_socks_proxy_is_named_as_the_cause(download, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", f"socks5://127.0.0.1:{proxy.getsockname()[1]}")
+        with pytest.raises(GaitviewerError, match=r"SOCKS proxy.*pysocks"):
+            download("whole")
