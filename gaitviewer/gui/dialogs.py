@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from gaitviewer.gui.widgets import label
 
-_SUFFIXES = "mp4 m4v mov avi mkv webm mts m2ts ts mpg mpeg dv wmv flv 3gp ogv"  # `video.opening` is slow to import
+_SUFFIXES = "mp4 m4v mov avi mkv webm mts m2ts ts mpg mpeg dv wmv flv 3gp ogv gif"  # `video.opening` is slow to import
 VIDEOS = f"Videos (*.{_SUFFIXES.replace(' ', ' *.')})"
 _LAST_FOLDER = "panels/last_folder"
 

@@ -4,6 +4,7 @@ import sqlite3
 import unicodedata
 import zlib
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,6 +32,7 @@ from gaitviewer.storage.gallery_records import (
     WalkRecord,
 )
 from gaitviewer.storage.stored_walk import decode_walk
+from gaitviewer.video.fingerprint import list_names
 
 MAX_NAME_LENGTH = 200
 _NUMBER = np.dtype("<f4")
@@ -77,7 +79,7 @@ class GalleryFile:
 
     def walks_from(self, fingerprint: str) -> list[EnrolledWalk]:
         with transaction(self.path) as database:
-            return self._walks(database, "fingerprint = ?", fingerprint)
+            return self._walks_from(database, fingerprint)
 
     def thumbnail(self, walk_id: int) -> bytes:
         return self._content(walk_id, "thumbnail")[1]
@@ -100,7 +102,7 @@ class GalleryFile:
         with transaction(self.path, write=True) as database:
             name = _find_spelling(database, name) or name
             for record in records:
-                same_clip = self._walks(database, "fingerprint = ?", record.location.fingerprint)
+                same_clip = self._walks_from(database, record.location.fingerprint)
                 known = [walk for walk in same_clip if walk.location.shared_frames(record.location)]
                 added.append((known[0], False) if known else (insert_walk(database, name, record), True))
         return added
@@ -157,6 +159,11 @@ class GalleryFile:
         query = f"SELECT {_WALK_COLUMNS} FROM {_join_walks(database)} WHERE {condition} ORDER BY 1"
         rows = self._typed(_WALK_ROWS, database.execute(query, values).fetchall())
         return [EnrolledWalk(*row[:5], WalkLocation(*row[7:]), _to_mask_version(*row[5:7])) for row in rows]
+
+    def _walks_from(self, database: sqlite3.Connection, fingerprint: str) -> list[EnrolledWalk]:
+        """Return the walks of this footage, with its present fingerprint even if they are stored under its earlier."""
+        walks = self._walks(database, "fingerprint IN (?, ?)", *list_names(fingerprint))
+        return [replace(walk, location=walk.location._replace(fingerprint=fingerprint)) for walk in walks]
 
     def _content(self, walk_id: int, column: str) -> tuple[str, bytes]:
         with transaction(self.path) as database:

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Pixels
-from gaitviewer.errors import GaitviewerError
+from gaitviewer.errors import CancelledError, GaitviewerError
 from gaitviewer.video.clip import Clip, Size
 from gaitviewer.video.opening import open_clip
 
@@ -45,6 +45,8 @@ class Browser:
         """Return this frame in full quality, however long it takes."""
         self._wanted = index
         with self._decoding:
+            if self._stopping.is_set():  # decoding would open the file again
+                raise CancelledError
             size_held, picture = self._recent.get(index, (None, None))
             return self._decode(index, size) if picture is None or size_held != size else picture
 

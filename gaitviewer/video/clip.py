@@ -17,7 +17,7 @@ class Clip(ABC):
     size: Size
     times_s: Floats  # one for each frame, rising from 0
     keyframes: Ints  # the frames that decode without those before them, rising from 0
-    fingerprint: str  # of the content, whatever the file's name and place
+    fingerprint: str  # of the pictures, whatever the file's name, place and tags
     is_silhouette: bool  # ready-made masks, given as 0 and 255
     filmed_fps: float | None = None  # as the camera wrote it down, which in slow motion is not the rate of playing
     notes: tuple[str, ...]  # what the user should know, such as that the file is cut short

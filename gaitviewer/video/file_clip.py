@@ -29,6 +29,7 @@ class FileClip(Clip):
 
     def __init__(self, path: Path) -> None:
         self._index = read_index(path)
+        self.may_be_silhouettes = self._index.may_be_silhouettes
         self.path, self.size, self.times_s = path, self._index.orientation.size, self._index.times_s
         self.fingerprint, self.notes = self._index.fingerprint, self._index.notes
         self.keyframes, self.filmed_fps = self._index.key_frames, self._index.filmed_fps
@@ -122,7 +123,8 @@ class FileClip(Clip):
         if self._opened:
             self._opened[0].close()
         self._opened = None
-        if read_index(self.path).fingerprint != self.fingerprint:
+        index = read_index(self.path)
+        if (index.fingerprint, index.stamps) != (self.fingerprint, self._index.stamps):
             raise GaitviewerError(f"{self.path}: The file has changed since it was opened. Open it again.")
         self._opened = open_video(self.path)
         self._opened[1].thread_type = "AUTO"

@@ -5,28 +5,31 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from natsort import natsorted, ns
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.errors import GaitviewerError
+from gaitviewer.video import masks
 from gaitviewer.video.clip import Clip, Size
-from gaitviewer.video.fingerprint import compute_fingerprint
+from gaitviewer.video.fingerprint import Fingerprint, checksum_picture
 from gaitviewer.video.limits import check_length, check_size
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".pbm", ".webp")
 FOLDER_FPS = 25.0  # the rate of the public gait data sets
 
 _UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)  # what Pillow raises
-_SAMPLED = 7  # pictures looked at to tell silhouettes from photographs
-_MOST_GREY = 0.3  # of a silhouette's own area: soft edges and JPEG ringing
 _LONGEST_GAP = 12  # missing frames; a longer jump in the files' numbers is taken as mere naming
-_MOST_GREY_OF_PICTURE = 0.05  # a photograph in hard light has more
-_DARK, _BRIGHT = 0.1, 0.85  # of the brightest pixel; JPEG ringing stays within these
-_WHITE_GROUND = 0.6  # of every picture; no figure covers so much, so it is the ground that is white
+_MOST_SIZES = 3  # among whole pictures and strays; silhouettes of more sizes have been cropped
+
+
+class _Header(NamedTuple):
+    size: Size
+    checksum: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class _Listing:
     fingerprint: str
     is_silhouette: bool
     is_inverted: bool  # a dark figure on white
+    is_cropped: bool  # each silhouette to its own size
     notes: tuple[str, ...]
 
 
@@ -54,10 +58,12 @@ class FolderClip(Clip):
             raise IndexError(f"frame {index} of {len(self)}")
         file = self._listing.files[index]
         if not self.is_silhouette:
-            return _resize(read_picture(file), size or self.size)
-        grey = _take_brightest_channel(read_picture(file))
+            return masks.resize_picture(read_picture(file), size or self.size)
+        grey = masks.take_brightest_channel(read_picture(file))
         mask = (grey > grey.max() // 2) != self._listing.is_inverted
-        return cv2.cvtColor(_resize(mask * np.uint8(255), size or self.size), cv2.COLOR_GRAY2RGB)
+        if self._listing.is_cropped:
+            mask = masks.place_on_canvas(mask, self.size)
+        return masks.render_mask(mask, size or self.size)
 
     def close(self) -> None:
         """No file stays open."""
@@ -79,7 +85,7 @@ def read_picture(path: Path) -> Pixels:
         if not path.stat().st_size:  # pipes and devices too, on which reading would wait for ever
             raise ValueError("the file is empty")
         with Image.open(path) as image:
-            check_size(path, image.size)
+            check_size(path, image.size, least_px=1)  # a cropped silhouette may be narrow
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith(("I", "F")):  # deeper than 8 bits, which Pillow would clip
                 deep = np.asarray(image, np.float32)
@@ -96,48 +102,54 @@ def read_picture(path: Path) -> Pixels:
 
 @lru_cache(maxsize=8)
 def _build_listing(folder: Path, dated: tuple[tuple[Path, int], ...]) -> _Listing:
-    sizes = {file: _read_size(file) for file, _ in dated}
-    usual = Counter(filter(None, sizes.values())).most_common(1)
-    if not usual:
+    headers = {file: header for file, _ in dated if (header := _read_header(file))}
+    sizes = Counter(header.size for header in headers.values())
+    if not sizes:
         raise GaitviewerError(f"{folder}: The folder holds no frames (PNG, JPEG, BMP or TIFF pictures).")
-    files = tuple(file for file, size in sizes.items() if size == usual[0][0])
-    if 2 * len(files) <= len(sizes):
+    usual, count = sizes.most_common(1)[0]
+    canvas = masks.measure_canvas(list(sizes))
+    is_cropped = (len(sizes) > _MOST_SIZES or 2 * count <= len(headers)) and all(
+        masks.is_two_levelled(grey, grey.max(), canvas[0] * canvas[1]) for grey in _read_samples(tuple(headers))
+    )
+    files = tuple(file for file, header in headers.items() if is_cropped or header.size == usual)
+    if 2 * len(files) <= len(dated):
         raise GaitviewerError(f"{folder}: The pictures differ in size or are damaged, so they are not one clip.")
     if len(files) < 2:
         raise GaitviewerError(f"{folder}: The folder holds a single picture, not a clip.")
-    odd = [file.name for file, size in sizes.items() if size != usual[0][0]]
+    odd = natsorted(file.name for file in dict(dated).keys() - set(files))
     notes = (f"Left out as damaged or of another size: {len(odd)} of the pictures, from {odd[0]} on.",) if odd else ()
-    two_levelled, white = [], []
-    for number in np.unique(np.linspace(0, len(files) - 1, _SAMPLED).round().astype(int)):
-        grey = _take_brightest_channel(read_picture(files[number]))
-        two_levelled.append(_is_two_levelled(grey))
-        white.append(np.mean(grey > grey.max() // 2))
-    size = grey.shape[1], grey.shape[0]
-    return _Listing(files, size, compute_fingerprint(files), all(two_levelled), bool(min(white) > _WHITE_GROUND), notes)
+    greys = _read_samples(files)
+    size = canvas if is_cropped else (greys[-1].shape[1], greys[-1].shape[0])
+    check_size(folder, size)
+    checksums = (headers[file].checksum for file in files)
+    return _Listing(
+        files,
+        size,
+        Fingerprint.compute(files, (*size, _read_turn(files[0])), checksums),
+        is_cropped or all(masks.is_two_levelled(grey, grey.max()) for grey in greys),
+        masks.has_white_ground([grey > grey.max() // 2 for grey in greys], is_cropped),
+        is_cropped,
+        notes,
+    )
 
 
-def _read_size(file: Path) -> Size | None:
+def _read_header(file: Path) -> _Header | None:
     try:
-        with Image.open(file) as image:
-            return image.size
+        with file.open("rb") as opened, Image.open(opened) as image:
+            return _Header(image.size, checksum_picture(opened, image.format))
     except _UNREADABLE:
         return None
 
 
-def _take_brightest_channel(picture: Pixels) -> Pixels:
-    """Return one channel in which a mask of any colour shows."""
-    return np.maximum(np.maximum(picture[..., 0], picture[..., 1]), picture[..., 2])
+def _read_turn(file: Path) -> int:
+    """Return the EXIF number for how a picture is turned when it is shown."""
+    with Image.open(file) as image:
+        turn = image.getexif().get(ExifTags.Base.Orientation)
+    return turn if isinstance(turn, int) and turn > 0 else 1
 
 
-def _is_two_levelled(grey: Pixels) -> bool:
-    peak = float(grey.max())
-    dark, bright = np.count_nonzero(grey <= _DARK * peak), np.count_nonzero(grey >= _BRIGHT * peak)
-    between = grey.size - dark - bright
-    return bool(between <= _MOST_GREY * min(dark, bright) and between <= _MOST_GREY_OF_PICTURE * grey.size)
-
-
-def _resize(picture: Pixels, size: Size) -> Pixels:
-    return picture if picture.shape[1::-1] == size else cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+def _read_samples(files: tuple[Path, ...]) -> list[Pixels]:
+    return [masks.take_brightest_channel(read_picture(files[number])) for number in masks.choose_samples(len(files))]
 
 
 def _number_frames(files: tuple[Path, ...]) -> Floats:

@@ -9,21 +9,27 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.video.fingerprint import compute_fingerprint
-from gaitviewer.video.limits import MAX_FPS, MAX_FRAMES, MAX_SIDE_PX, MIN_FPS, check_length, check_size
+from gaitviewer.video.clip import Size
+from gaitviewer.video.fingerprint import Fingerprint, checksum_packet
+from gaitviewer.video.limits import MAX_FPS, MAX_FRAMES, MAX_SIDE_PX, check_length, check_size
+from gaitviewer.video.masks import could_be_mask, take_brightest_channel
 from gaitviewer.video.orientation import Orientation
 
+# Old cameras write tags that are not UTF-8. From version 19 on, PyAV reads those without being told to.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _USUAL_FPS = 25.0  # of a stream that states no rate at all
 _PROBED_FRAMES = 12  # enough to see whether each frame takes one packet or two
+_GLIMPSE_PX = 640  # the longer side of the first frame, as it is looked at
 _TRANSPORT_CELL_BYTES = (188, 192, 204)
 _MISSING_S = 0.5  # a file that ends this long before its header says is cut short
 _MISSING_SHARE = 0.1  # the same for a file of a few seconds
@@ -35,13 +41,14 @@ class _PacketInfo(NamedTuple):
     is_key: bool
     is_shown: bool
     is_partial: bool
+    checksum: int
 
 
 @dataclass(frozen=True, eq=False)
 class VideoIndex:
     """A file's packets, numbered in its own order, and its frames, numbered in the order of showing."""
 
-    fingerprint: str
+    fingerprint: Fingerprint
     orientation: Orientation
     is_interlaced: bool
     times_s: Floats  # for each frame
@@ -52,13 +59,12 @@ class VideoIndex:
     packet_of_stamp: dict[int | None, int]  # empty if stamps do not tell the packets apart
     notes: tuple[str, ...]
     filmed_fps: float | None  # where the camera wrote it down
+    may_be_silhouettes: bool  # by its first frame
 
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     # A playlist named like a video must not make the app fetch anything.
-    container = av.open(
-        str(path.absolute()), container_options={"protocol_whitelist": "file"}, metadata_errors="replace"
-    )
+    container = av.open(str(path.absolute()), "r", container_options={"protocol_whitelist": "file"}, **_ANY_TAGS)
     streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
     if not streams or streams[0].codec_context is None or container.format.name in ("tty", "concat", "hls"):
         container.close()
@@ -104,7 +110,12 @@ def _build_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
             check_size(path, (stream.width, stream.height))
         listed = [
             _PacketInfo(
-                packet.pts, get_stamp(container, packet), packet.is_keyframe, not packet.is_discard, packet.is_corrupt
+                packet.pts,
+                get_stamp(container, packet),
+                packet.is_keyframe,
+                not packet.is_discard,
+                packet.is_corrupt,
+                checksum_packet(memoryview(packet)),
             )
             for packet in islice(read_packets(container, stream), MAX_FRAMES + 1)
         ]
@@ -133,8 +144,10 @@ def _build_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
     keys = [0] + [n for n, packet in enumerate(listed) if n and packet.is_key and frame_of_packet[n] > 0]
     stamps = tuple(packet.stamp for packet in listed)
     distinct = None not in stamps and len(set(stamps)) == len(stamps)
+    layout = (*orientation.size, orientation.transposed, orientation.flip_x, orientation.flip_y)
+    glimpse = take_brightest_channel(orientation.render(first, _fit_glimpse(orientation.size), VideoReformatter()))
     return VideoIndex(
-        compute_fingerprint([path]),
+        Fingerprint.compute([path], layout, (listed[number].checksum for number in shown)),
         orientation,
         bool(first.interlaced_frame),
         times_s,
@@ -145,7 +158,13 @@ def _build_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
         {known: number for number, known in enumerate(stamps)} if distinct else {},
         (f"The file is cut short. The {times_s[-1]:.1f} s that it holds were used.",) if is_cut else (),
         filmed_fps,
+        could_be_mask(glimpse),
     )
+
+
+def _fit_glimpse(size: Size) -> Size:
+    scale = min(_GLIMPSE_PX / max(size), 1)
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 
 
 def _never_restarts(listed: list[_PacketInfo]) -> bool:
@@ -189,7 +208,7 @@ def _compute_times_s(stamps: list[int | None], stream: VideoStream) -> Floats:
 
 def _read_filmed_fps(container: InputContainer) -> float | None:
     with suppress(KeyError, ValueError):
-        if MIN_FPS <= (fps := float(container.metadata["com.android.capture.fps"])) <= MAX_FPS:
+        if 0 < (fps := float(container.metadata["com.android.capture.fps"])) <= MAX_FPS:
             return fps
     return None
 

@@ -13,8 +13,8 @@ MAX_DURATION_S = 24 * 3600
 MIN_FPS, MAX_FPS = FRAME_RATES
 
 
-def check_size(path: Path, size: Size) -> None:
-    if not MIN_SIDE_PX <= min(size) <= max(size) <= MAX_SIDE_PX:
+def check_size(path: Path, size: Size, least_px: int = MIN_SIDE_PX) -> None:
+    if not least_px <= min(size) <= max(size) <= MAX_SIDE_PX:
         raise GaitviewerError(
             f"{path}: The picture is {size[0]}×{size[1]} pixels; each side must be {MIN_SIDE_PX} to {MAX_SIDE_PX}."
         )

@@ -8,16 +8,17 @@ import numpy as np
 
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.video.clip import Clip
-from gaitviewer.video.file_clip import FileClip
 from gaitviewer.video.folder_clip import FOLDER_FPS, FolderClip, list_frame_files
 from gaitviewer.video.limits import MAX_FPS, MIN_FPS
+from gaitviewer.video.mask_video import open_file
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".ts"),
-    *(".mpg", ".mpeg", ".dv", ".wmv", ".flv", ".3gp", ".ogv"),
+    *(".mpg", ".mpeg", ".dv", ".wmv", ".flv", ".3gp", ".ogv", ".gif"),
 )
 # In dim light a phone films more slowly than it says it does, but not at these rates and by this much.
 _LEAST_SLOW_MOTION_FPS, _LEAST_SLOWING = 100, 3
+_LEAST_SPEEDING = 1.4  # a time-lapse plays at least this much faster than it was filmed; 24 against 30 is none
 _INTERVAL_SLACK = 0.4  # of the usual interval: more than timestamps are rounded by, less than a dropped frame
 
 
@@ -36,9 +37,11 @@ def open_clip(path: str | PathLike[str], fps: float | None = None) -> Clip:
         raise GaitviewerError(
             f"{path}: The file cannot be decoded; it is damaged, unfinished or not a video ({error.strerror})."
         ) from error
-    if fps is None and clip.filmed_fps and _is_slowed(clip, clip.filmed_fps):
+    if fps is None and clip.filmed_fps and (effect := _name_effect(clip, clip.filmed_fps)):
         fps = clip.filmed_fps
-        clip.notes += (f"The file says that it is slow motion, so times are those of its true {fps:g} frames/s.",)
+        if fps < MIN_FPS:
+            raise GaitviewerError(f"{path}: It is a time-lapse of one picture in {1 / fps:g} s, which shows no steps.")
+        clip.notes += (f"The file says that it is {effect}, so times are those of its true {fps:g} frames/s.",)
     if fps is not None:
         clip.times_s = clip.times_s * measure_frame_rate(clip) / fps
     elif path.is_dir():
@@ -60,8 +63,12 @@ def is_clip(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".")
 
 
-def _is_slowed(clip: Clip, filmed_fps: float) -> bool:
-    return filmed_fps >= _LEAST_SLOWING * measure_frame_rate(clip) and filmed_fps >= _LEAST_SLOW_MOTION_FPS
+def _name_effect(clip: Clip, filmed_fps: float) -> str | None:
+    """Return what a clip is that plays at another rate than it was filmed at."""
+    played_fps = measure_frame_rate(clip)
+    if filmed_fps >= max(_LEAST_SLOWING * played_fps, _LEAST_SLOW_MOTION_FPS):
+        return "slow motion"
+    return "a time-lapse" if played_fps >= _LEAST_SPEEDING * filmed_fps else None
 
 
 def _open(path: Path) -> Clip:
@@ -71,4 +78,4 @@ def _open(path: Path) -> Clip:
         return FolderClip(path)
     if not path.stat().st_size:  # pipes and devices too, on which reading would wait for ever
         raise GaitviewerError(f"{path}: The file is empty.")
-    return FileClip(path)
+    return open_file(path)

@@ -12,6 +12,7 @@ from av.video.reformatter import VideoReformatter
 
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.video.clip import Size
+from gaitviewer.video.colour import assume_colorspace, tone_map
 
 _BYTE_PLANES = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p")  # nearly all footage
 
@@ -38,15 +39,25 @@ class Orientation:
     def render(self, frame: av.VideoFrame, size: Size | None, scaler: VideoReformatter) -> Pixels:
         """Return a frame as RGB, scaled before it is converted. A scaler that is used again keeps its tables."""
         width, height = (size or self.size)[:: -1 if self.transposed else 1]
+        frame = _replace_cutout(frame)
+        matrix, transfer = assume_colorspace(frame), frame.color_trc
         if width < frame.width and frame.format.name in _BYTE_PLANES:
             frame = _shrink(frame, (width, height))
         method = "AREA" if width < frame.width else "BILINEAR"
-        picture: Pixels = scaler.reformat(frame, width, height, "rgb24", interpolation=method, threads=1).to_ndarray()
+        converted = scaler.reformat(frame, width, height, "rgb24", matrix, interpolation=method, threads=1)
+        picture = tone_map(converted.to_ndarray(), transfer)
         if self.transposed:
             picture = cv2.transpose(picture)
         if self.flip_x or self.flip_y:
             picture = cv2.flip(picture, -1 if self.flip_x and self.flip_y else int(self.flip_x))
         return np.ascontiguousarray(picture)
+
+
+def _replace_cutout(frame: av.VideoFrame) -> av.VideoFrame:
+    """Return the mask of a figure on a transparent ground, as in a GIF, and any other frame as it is."""
+    if frame.format.name in ("bgra", "rgba") and (opacity := frame.to_ndarray()[..., 3]).mean() < 128:
+        return av.VideoFrame.from_ndarray(np.ascontiguousarray(opacity, np.uint8), "gray")
+    return frame
 
 
 def _shrink(frame: av.VideoFrame, size: Size) -> av.VideoFrame:

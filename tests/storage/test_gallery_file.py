@@ -1,10 +1,12 @@
 import io
+import pickle
 import shutil
 import sqlite3
 import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +21,7 @@ from gaitviewer.storage import stored_walk
 from gaitviewer.storage.gallery_file import GalleryFile
 from gaitviewer.storage.gallery_records import MaskVersion, WalkLocation, WalkRecord
 from gaitviewer.storage.stored_walk import decode_walk, encode_walk
+from gaitviewer.video.opening import open_clip
 
 VERSION_1 = Path(__file__).with_name("version_1.gallery")  # generated figures; never write it again
 
@@ -211,3 +214,20 @@ def test_two_people_in_the_same_frames_are_two_walks():
 def test_version_1_takes_new_walks_with_their_mask_versions(example):
     GalleryFile(example).add("Ben", [record("ben")])
     assert [walk.mask_version for walk in GalleryFile(example).walks()] == [(1, ""), (1, ""), (2, "ben")]
+
+
+def test_footage_enrolled_under_its_version_1_fingerprint_is_recognised(new, walk_video):
+    with open_clip(walk_video) as clip:
+        today = replace(record("a"), location=record("a").location._replace(fingerprint=clip.fingerprint))
+    ((old, _),) = new.add("Ada", [record(clip.fingerprint.file_hash)])
+    (found,) = new.walks_from(clip.fingerprint)
+    assert (found.id, found.location.shared_frames(today.location)) == (old.id, 10)
+    assert new.add("Ben", [pickle.loads(pickle.dumps(today))]) == [(found, False)]  # as from a batch's worker
+
+
+def test_a_gallery_is_made_on_a_disk_that_has_no_file_modes(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "chmod", refuse)
+    assert GalleryFile(tmp_path / "stick.gallery", create=True).people() == []

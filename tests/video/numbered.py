@@ -81,3 +81,16 @@ def _add_silence(container, seconds):
 def plainly_decoded(path):
     with av.open(str(path)) as container:
         return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+
+
+def rewrap(source, target, frames=None, rotation=0, **tags):
+    """Copy a video's pictures into another file as they are, as a program that edits tags does."""
+    with av.open(str(source)) as old, av.open(str(target), "w") as new:
+        new.metadata.update(tags)
+        stream = new.add_stream_from_template(old.streams.video[0])
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for packet in [packet for packet in old.demux(video=0) if packet.size][:frames]:
+            packet.stream = stream
+            new.mux(packet)
+    return target

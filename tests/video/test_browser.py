@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from gaitviewer.errors import CancelledError
 from gaitviewer.video.browser import Browser
 from tests.video.numbered import Recipe, number_of
 
@@ -53,3 +54,10 @@ def test_previews_of_a_clip_too_long_for_memory_follow_the_user(clip_path, monke
             wait_until(lambda index=index: browser.nearest(index) is not None)
             assert number_of(browser.nearest(index)) == index
             assert browser.previewed < 0.7
+
+
+def test_a_closed_browser_does_not_open_the_file_again(tmp_path):
+    browser = Browser(Recipe(frames=3).write(tmp_path / "clip"))
+    browser.close()
+    with pytest.raises(CancelledError):
+        browser.exact(1)

@@ -1,3 +1,4 @@
+import io
 import shutil
 from dataclasses import replace
 from fractions import Fraction
@@ -5,6 +6,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.ndimage import center_of_mass
 
 from gaitviewer.errors import GaitviewerError
@@ -213,9 +215,12 @@ def test_the_true_rate_of_slow_motion_scales_every_interval(tmp_path):
         (240, "240", None, 240),
         (15, "60", None, 15),
         (30, "?", None, 30),
+        (30, "15", None, 15),
+        (30, "7.5", None, 7.5),
+        (30, "29.97", None, 30),
     ],
 )
-def test_slow_motion_that_a_phone_has_marked_gets_its_true_rate(stored, tag, told, true, tmp_path):
+def test_slow_motion_and_time_lapse_that_a_phone_has_marked_get_their_true_rate(stored, tag, told, true, tmp_path):
     recipe = Recipe(
         fps=stored, frames=5, tags={"com.android.capture.fps": tag}, layout={"movflags": "use_metadata_tags"}
     )
@@ -250,3 +255,30 @@ def test_colours_survive_in_limited_and_full_range(pixels, size, tmp_path):
     with open_clip(Recipe(pixels=pixels, frames=2).write(tmp_path / "clip")) as clip:
         frame = clip.frame(1, size)
     assert np.abs([colour_at(frame, 0, 0) - RED, colour_at(frame, 1, 0) - 235, colour_at(frame, 1, 4) - 20]).max() < 7
+
+
+def test_a_time_lapse_too_sparse_for_steps_is_refused(tmp_path):
+    recipe = Recipe(frames=5, tags={"com.android.capture.fps": "0.5"}, layout={"movflags": "use_metadata_tags"})
+    with pytest.raises(GaitviewerError, match="one picture in 2 s"):
+        open_clip(recipe.write(tmp_path / "clip"))
+
+
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
+    path = Recipe(".avi", frames=3, tags={"title": "Zo??"}).write(tmp_path / "clip")
+    path.write_bytes(path.read_bytes().replace(b"Zo??", b"Zo\xeb\xff"))
+    with open_clip(path) as clip:
+        assert number_of(clip.frame(2)) == 2
+
+
+def test_mjpeg_whose_frames_have_exif_opens(tmp_path):
+    exif = Image.Exif()
+    exif[0x010F] = "A camera's maker"
+    with av.open(str(tmp_path / "clip.avi"), "w") as container:
+        stream = container.add_stream("mjpeg", 25, width=144, height=96, pix_fmt="yuvj420p")
+        for number in range(3):
+            Image.fromarray(picture(number)).save(jpeg := io.BytesIO(), "JPEG", exif=exif)
+            packet = av.Packet(jpeg.getvalue())
+            packet.stream, packet.pts, packet.dts, packet.time_base = stream, number, number, Fraction(1, 25)
+            container.mux(packet)
+    with open_clip(tmp_path / "clip.avi") as clip:
+        assert [number_of(frame) for frame in clip.frames()] == [0, 1, 2]

@@ -94,6 +94,6 @@ def test_a_picture_that_is_cut_short_is_named(tmp_path):
         numbers(tmp_path)
 
 
-def test_pictures_of_all_sizes_are_no_clip(tmp_path):
+def test_photographs_of_all_sizes_are_no_clip(tmp_path):
     with pytest.raises(GaitviewerError, match="differ in size"):
         open_clip(fill(tmp_path, ["1.png", "2.png", "3.png"], lambda n: picture(n, (90 + n, 60))))
