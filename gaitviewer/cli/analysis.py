@@ -90,10 +90,14 @@ def analyze(
             if error:
                 print_message(error)
                 failures += 1
-            rows += summary if table else []
+            rows += summary
     if table:
         write_summary_rows(rows, table)
         print_result(f"All walks -> {table}")
+    elif any(out.glob(f"{_SUMMARY}*.csv")):
+        from gaitviewer.export.summary import update_summary
+
+        update_summary([row for row in rows if not row.get("error")], out)
     exit_on_failures(failures, len(paths))
 
 

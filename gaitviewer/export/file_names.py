@@ -82,6 +82,7 @@ def _find_inputs_inside(folder: Path, inputs: Iterable[Path]) -> Iterator[str]:
 
 def _is_record_of(record: Path, clip: Path) -> bool:
     """Whether an earlier export was of this clip, though the clip may since have been moved or cut anew."""
+    from gaitviewer.video.fingerprint import list_names
     from gaitviewer.video.opening import open_clip
 
     try:
@@ -91,6 +92,6 @@ def _is_record_of(record: Path, clip: Path) -> bool:
         if Path(earlier["path"]).exists():  # a copy may have corrections of its own
             return False
         with open_clip(clip) as opened:
-            return bool(earlier["fingerprint"] == opened.fingerprint)
+            return earlier["fingerprint"] in list_names(opened.fingerprint)
     except (OSError, ValueError, LookupError, TypeError, GaitviewerError):
         return False

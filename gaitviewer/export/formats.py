@@ -1,6 +1,7 @@
 """The formats, and the export of a clip to them. A new format is a module with a writer, and a line in `FORMATS`."""
 
 import pkgutil
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import GaitviewerError
+from gaitviewer.export.earlier_export import Export, hash_results, read_export
 from gaitviewer.export.file_names import choose_names, find_numbered_files, sanitize_name
 from gaitviewer.storage.atomic import atomic_write
 
@@ -56,6 +58,8 @@ def export_results(
 ) -> list[Path]:
     """Write a clip's results and return their paths. If a format fails, the others are written before that is raised.
 
+    If the results have changed, the other files of the clip's earlier export to that folder are written again too.
+
     Args:
         analysis: What `analyze` or `revise` returned.
         formats: Keys of `FORMATS`, such as "json", "csv" and "pdf".
@@ -64,34 +68,47 @@ def export_results(
         progress: Called with the fraction done and a few words.
     """
     analysis.require_walks()
-    chosen = list(dict.fromkeys(formats))
-    wanted = get_patterns(chosen)
-    name = sanitize_name(name) if name else choose_names([analysis.path], Path(folder), wanted)[analysis.path]
+    folder, asked = Path(folder), list(dict.fromkeys(formats))
+    patterns = get_patterns(asked)
+    name = sanitize_name(name) if name else choose_names([analysis.path], folder, patterns)[analysis.path]
+    earlier, results = read_export(folder / f"{name}.json", FORMATS), hash_results(analysis)
+    present = [key for key in earlier.formats if _find_files(analysis, key, folder, name)] if earlier else []
+    outdated = present if earlier and earlier.results != results else []
+    listed = Export(list(dict.fromkeys(["json", *present, *asked])), results)
+    # Those that were not asked for go first, so that an interruption leaves none that contradicts the record.
+    _remove(
+        file for key in outdated if key not in (*asked, "json") for file in _find_files(analysis, key, folder, name)
+    )
+    needs_record = "json" in asked or (earlier and earlier != listed)
+    chosen = dict.fromkeys([*(["json"] if needs_record else []), *asked, *outdated])
     jobs = [(key, *job) for key in chosen for job in _plan_files(analysis, FORMATS[key].pattern, name)]
-    failures = []
+    written, failures = set(), []
     for number, (key, part, file) in enumerate(jobs):
         share = scale_progress(progress, number / len(jobs), (number + 1) / len(jobs))
         share(0, f"Writing {file}")
         try:
-            write_as(key, part, Path(folder, file), share)
+            write_as(key, part, folder / file, share, **({"export": listed._asdict()} if key == "json" else {}))
+            written.add(folder / file)
         except GaitviewerError as error:
-            failures.append(str(error))
+            if key in (*asked, "json"):  # any other is only gone, as a TRC file is once there is no scale
+                failures.append(str(error))
+    stale = [file for key in outdated if key != "json" for file in _find_files(analysis, key, folder, name)]
+    if not failures:  # or a walk that has moved up would be there twice
+        stale += [
+            file for pattern in patterns if "{walk}" in pattern for file in find_numbered_files(folder, pattern, name)
+        ]
+    _remove(set(stale) - written)
     if failures:
         raise GaitviewerError("\n".join(dict.fromkeys(failures)))
-    written = [Path(folder, file) for _, _, file in jobs]
-    _remove_outdated(Path(folder), wanted, name, written)
-    return written
+    return [folder / file for key in asked for _, file in _plan_files(analysis, FORMATS[key].pattern, name)]
 
 
-def write_as(key: str, analysis: "ClipAnalysis", path: Path, progress: Progress = silent) -> None:
+def write_as(key: str, analysis: "ClipAnalysis", path: Path, progress: Progress = silent, **options: object) -> None:
     """Write one format to exactly this path. A format with a file for each walk takes the first."""
-    for what, source in _list_inputs(analysis):
-        if source.resolve().is_relative_to(path.resolve()) or (
-            path.exists() and source.exists() and path.samefile(source)
-        ):
-            raise GaitviewerError(f"{path} is {what}, so it was not overwritten.")
+    if what := _name_input(analysis, path):
+        raise GaitviewerError(f"{path} is {what}, so it was not overwritten.")
     with (atomic_write if Path(FORMATS[key].pattern).suffix else _write_folder_atomically)(path) as draft:
-        pkgutil.resolve_name(f"{__package__}.{FORMATS[key].writer}")(analysis, draft, progress)
+        pkgutil.resolve_name(f"{__package__}.{FORMATS[key].writer}")(analysis, draft, progress, **options)
 
 
 def get_patterns(formats: Iterable[str]) -> list[str]:
@@ -109,16 +126,34 @@ def _list_inputs(analysis: "ClipAnalysis") -> Iterator[tuple[str, Path]]:
             yield "the picture of the empty scene", Path(scene)
 
 
-def _remove_outdated(folder: Path, wanted: Iterable[str], name: str, written: Iterable[Path]) -> None:
-    """Remove the numbered files of walks that are gone, or a walk that has moved up would be there twice."""
-    numbered = [find_numbered_files(folder, pattern, name) for pattern in wanted if "{walk}" in pattern]
-    for outdated in set().union(*numbered).difference(written):
+def _find_files(analysis: "ClipAnalysis", key: str, folder: Path, name: str) -> set[Path]:
+    """Return the clip's files of one format that are in the folder, but for any that is or holds an input."""
+    pattern = FORMATS[key].pattern
+    numbered = find_numbered_files(folder, pattern, name) if "{walk}" in pattern else set()
+    files = numbered | {folder / pattern.format(name=name, walk="")}
+    is_present = Path.is_file if Path(pattern).suffix else Path.is_dir
+    return {file for file in files if is_present(file) and not _name_input(analysis, file)}
+
+
+def _name_input(analysis: "ClipAnalysis", path: Path) -> str | None:
+    """Return which input would be lost with this file or folder, if any."""
+    for what, source in _list_inputs(analysis):
+        if source.resolve().is_relative_to(path.resolve()) or (
+            path.exists() and source.exists() and path.samefile(source)
+        ):
+            return what
+    return None
+
+
+def _remove(outdated: Iterable[Path]) -> None:
+    for path in outdated:
         try:
-            outdated.unlink(missing_ok=True)
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
         except OSError as error:
-            raise GaitviewerError(
-                f"{outdated}: It is out of date, but cannot be removed ({error.strerror})."
-            ) from error
+            raise GaitviewerError(f"{path}: It is out of date, but cannot be removed ({error.strerror}).") from error
 
 
 def _plan_files(analysis: "ClipAnalysis", pattern: str, name: str) -> list[tuple["ClipAnalysis", str]]:

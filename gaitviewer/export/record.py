@@ -15,8 +15,8 @@ _HEADLINE = ("cadence_spm", "speed_mps", "stride_length_m", "speed_heights_per_s
 _DECIMALS = 4
 
 
-def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    path.write_text(json.dumps(build_record(analysis), indent=1, allow_nan=False) + "\n", encoding="utf-8")
+def write(analysis: ClipAnalysis, path: Path, progress: Progress, **more: object) -> None:
+    path.write_text(json.dumps(build_record(analysis) | more, indent=1, allow_nan=False) + "\n", encoding="utf-8")
 
 
 def build_record(analysis: ClipAnalysis) -> dict[str, Any]:

@@ -1,13 +1,15 @@
 """One table for a batch, with a row for each walk."""
 
+import csv
 import itertools
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
 from gaitviewer.corrections.entries import SIDES
 from gaitviewer.export.file_names import name_clip
-from gaitviewer.export.files import write_rows
+from gaitviewer.export.files import format_cell, write_rows
 from gaitviewer.export.record import count_corrections
 from gaitviewer.gait.quantities import QUANTITIES
 from gaitviewer.pipeline.analysis import ClipAnalysis
@@ -66,3 +68,24 @@ def choose_summary_path(folder: Path) -> Path:
     start = ",".join(_COLUMNS[:4]).encode()
     paths = (folder / f"summary{f'-{number}' if number > 1 else ''}.csv" for number in itertools.count(1))
     return next(path for path in paths if not path.exists() or (path.is_file() and path.read_bytes().startswith(start)))
+
+
+def update_summary(rows: Sequence[Row], folder: Path) -> None:
+    """Put these clips' new rows in place of their old ones, if the folder holds an earlier summary with any."""
+    path, pending = choose_summary_path(folder), defaultdict(list)
+    if not path.exists():
+        return
+    for row in rows:
+        pending[format_cell(row["name"])].append({column: format_cell(value) for column, value in row.items()})
+    with path.open(newline="", encoding="utf-8", errors="surrogateescape") as file:
+        earlier, names = list(csv.DictReader(file)), set(pending)
+    if names.intersection(row["name"] for row in earlier):
+        merged = [new for row in earlier for new in (pending.pop(row["name"], []) if row["name"] in names else [row])]
+        columns = list(dict.fromkeys([*filter(None, earlier[0]), *_COLUMNS]))  # the user may have added some
+        with (
+            atomic_write(path) as draft,
+            draft.open("w", newline="", encoding="utf-8", errors="surrogateescape") as out,
+        ):
+            writer = csv.DictWriter(out, columns, extrasaction="ignore", lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(merged)

@@ -105,7 +105,7 @@ def _export(clips: Sequence[OpenClip], keys: Sequence[str], folder: Path, progre
     """Return how many files were written, and what failed. One clip's failure does not stop the others."""
     from gaitviewer.export.file_names import choose_names
     from gaitviewer.export.formats import export_results, get_patterns
-    from gaitviewer.export.summary import choose_summary_path, summarize_walks, write_summary_rows
+    from gaitviewer.export.summary import choose_summary_path, summarize_walks, update_summary, write_summary_rows
 
     summary = choose_summary_path(folder)
     names = choose_names([clip.path for clip in clips], folder, get_patterns(keys), [summary.name])
@@ -120,6 +120,8 @@ def _export(clips: Sequence[OpenClip], keys: Sequence[str], folder: Path, progre
             failures.append(str(error))
     if len(clips) > 1:
         write_summary_rows(rows, summary)
+    else:
+        update_summary(rows, folder)
     return written + (len(clips) > 1), failures
 
 

@@ -1,6 +1,7 @@
 """Whatever the names and whatever goes wrong, an export loses nothing and leaves no half of a file."""
 
 import errno
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from gaitviewer.errors import CancelledError, GaitviewerError
 from gaitviewer.export import tables
 from gaitviewer.export.file_names import choose_names
 from gaitviewer.export.formats import FORMATS, Format, write_as
-from gaitviewer.export.summary import choose_summary_path
+from gaitviewer.export.summary import choose_summary_path, summarize_walks, update_summary, write_summary
 from gaitviewer.settings import Settings
 
 
@@ -130,3 +131,45 @@ def test_a_new_format_is_one_file_and_one_line(analysed, out, tmp_path, monkeypa
     monkeypatch.setattr(gaitviewer.export, "__path__", [*gaitviewer.export.__path__, str(tmp_path)])
     monkeypatch.setitem(FORMATS, "count", Format("Count", "The number of walks", "{name}.txt", "counts:write"))
     assert [path.read_text() for path in export_results(analysed(), ["count"], out)] == ["1"]
+
+
+def test_new_results_replace_the_earlier_files_that_were_not_asked_for_again(analysed, out, table):
+    export_results(analysed(height_m=1.8), ["json", "strides"], out)
+    export_results(analysed(height_m=1.8), ["trc"], out)
+    before, markers = table(out / "green.strides.csv")[0], (out / "green.trc").read_text()
+    (out / "green.pdf").write_text("my own notes")
+    assert export_results(analysed(height_m=0.9), ["json"], out) == [out / "green.json"]
+    after = table(out / "green.strides.csv")[0]
+    assert float(after["speed_mps"]) == pytest.approx(float(before["speed_mps"]) / 2, abs=0.001)
+    assert (out / "green.trc").read_text() != markers
+    assert (out / "green.pdf").read_text() == "my own notes"
+
+
+def test_the_same_results_leave_the_other_files_alone(analysed, out):
+    export_results(analysed(), ["json", "strides"], out)
+    (out / "green.strides.csv").write_text("untouched")
+    export_results(analysed(), ["json"], out)
+    assert (out / "green.strides.csv").read_text() == "untouched"
+
+
+def test_an_earlier_file_that_can_no_longer_be_made_is_removed(analysed, out):
+    export_results(analysed(), ["json", "trc", "mot"], out)
+    export_results(analysed(height_m=None, second_from=90), ["json"], out)
+    assert names_in(out) == ["green.json", "green.walk1.mot", "green.walk2.mot"]
+
+
+def test_tables_beside_a_record_that_lists_no_formats_are_replaced_too(analysed, out):
+    (record,) = export_results(analysed(), ["json"], out)
+    record.write_text(json.dumps({"input": json.loads(record.read_text())["input"]}))
+    for name in ("green.strides.csv", "green.png"):
+        (out / name).write_text("old")
+    export_results(analysed(), ["json"], out)
+    assert [(out / name).read_text() == "old" for name in ("green.strides.csv", "green.png")] == [False, True]
+
+
+def test_an_earlier_summary_gets_a_clips_new_rows_and_keeps_the_others(analysed, out, table):
+    write_summary([analysed("=a.mp4", second_from=90), analysed("=b.mp4")], out / "summary.csv")
+    other = table(out / "summary.csv")[-1]
+    update_summary(summarize_walks(analysed("=a.mp4", height_m=0.9)), out)
+    new, kept = table(out / "summary.csv")
+    assert (new["name"], new["height_m"], kept) == ("'=a", "0.9", other)
