@@ -22,5 +22,6 @@ from .recognition.gallery import Gallery as Gallery
 from .recognition.identification import Candidate as Candidate
 from .recognition.identification import Identification as Identification
 from .settings import Settings as Settings
+from .storage.erasure import forget_clip as forget_clip
 
 __version__: str

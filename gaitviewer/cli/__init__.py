@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 from gaitviewer import __version__
 from gaitviewer.cli.analysis import analyze
 from gaitviewer.cli.evaluation import evaluate
+from gaitviewer.cli.forget import forget
 from gaitviewer.cli.model import model
 from gaitviewer.cli.recognition import enroll, identify
 from gaitviewer.cli.terminal import FAILED, print_message, print_result
@@ -34,7 +35,7 @@ app = typer.Typer(
 )
 # A misspelt command lands here, and deserves a better answer than that its options are unknown.
 app.command("open", context_settings={"ignore_unknown_options": True})(open_window)
-for _command in (demo, analyze, enroll, identify, evaluate, model):
+for _command in (demo, analyze, enroll, identify, evaluate, forget, model):
     app.command()(_command)
 
 
@@ -64,3 +65,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         print_message(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         sys.exit(FAILED)
+    finally:
+        if {*_HELP, "--version"}.isdisjoint(sys.argv[1:] if arguments is None else arguments):
+            from gaitviewer.storage import cache
+
+            cache.drop_orphans()

@@ -64,6 +64,28 @@ def stop_all(patience_s: float) -> bool:
     return not _unfinished
 
 
+def run_detached(work: Callable[[], object]) -> None:
+    """Finish something off, such as closing a file, in a thread that no Cancel stops and whose result nobody awaits."""
+    job = _Job(lambda progress: work(), None, None)
+    job.cancelled.set()
+    _unfinished.add(job)
+
+    def perform() -> None:
+        try:
+            work()
+        finally:
+            _unfinished.discard(job)
+
+    threading.Thread(target=perform).start()
+
+
+def wait_for_abandoned(progress: Progress) -> None:
+    """Wait, in a job, for cancelled and detached work to end. Till then it may hold a clip open, or write its cache."""
+    while any(job.cancelled.is_set() for job in list(_unfinished)):
+        progress(0, "Closing the clip")
+        time.sleep(_POLL_S)
+
+
 class Runner(QObject):
     """One line of background work: its jobs run one at a time, and their callbacks run in the window's thread."""
 

@@ -230,6 +230,7 @@ class MainWindow(QMainWindow):
         ]
 
     def _connect_signals(self) -> None:
+        self.identify.gallery.removed.connect(lambda *_: self.files.recent_changed.emit())
         document, gallery = self.document, self.identify.gallery
         self.view.touched.connect(self.player.pause)
         self.player.changed.connect(lambda: self.view.set_playing(self.player.playing))

@@ -1,6 +1,7 @@
 """The strips above the video that say what has gone wrong, or what would help."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
@@ -65,6 +66,7 @@ class Notices(QWidget):
         self.problem: Notice = Notice("problem", lambda: self.problem.say(""))
         self.news: Notice = Notice("notice", lambda: self.news.say(""))
         self.trouble = Notice("problem")  # of the current clip, for as long as it lasts
+        self.choice = Notice("notice", self._dismiss_choice)  # of other corrections than those that were loaded
         self.note = Notice("notice", self._dismiss_note)
         self.offer = Notice("notice", self._decline)
         download = JobBar(network.runner, "Getting the person network…")
@@ -72,7 +74,7 @@ class Notices(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for strip in (self.problem, self.news, self.trouble, self.note, self.offer, download):
+        for strip in (self.problem, self.news, self.trouble, self.choice, self.note, self.offer, download):
             column.addWidget(strip)
         document.problem.connect(self.problem.say)
         get_relay().problem.connect(self.problem.say)
@@ -87,8 +89,11 @@ class Notices(QWidget):
         # A clip with no walk is always offered the network; one that has walks only until the user declines.
         wanted = clip and clip.wants_network and not (clip.summaries and QSettings().value(_OFFERED, False, bool))
         offered = bool(wanted and not self._network.runner.busy and (clip, _OFFERED) not in self._dismissed)
-        if (shown := (clip, trouble, note, offered)) != self._shown:
+        choice = clip.choice if clip else None
+        if (shown := (clip, trouble, note, offered, choice)) != self._shown:
             self._shown = shown
+            taking = {choice.action: partial(self._document.edit, choice.action, choice.corrections)} if choice else {}
+            self.choice.say(choice.reason if choice else "", taking)
             self.trouble.say(trouble, choices)
             self.note.say("" if offered else note)
             getting = {"Download": self._network.download, "Choose the file…": self._network.choose_file}
@@ -104,6 +109,11 @@ class Notices(QWidget):
         if clip.state == "ready" and clip.problem:
             return clip.problem, {"Mark a walk": self._mark_walk}
         return "", {}
+
+    def _dismiss_choice(self) -> None:
+        if clip := self._document.clip:
+            clip.choice = None
+        self._follow()
 
     def _dismiss_note(self) -> None:
         self._dismissed.add((self._document.clip, self.note.text))

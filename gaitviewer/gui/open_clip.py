@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gaitviewer.common.arrays import Floats
     from gaitviewer.corrections.entries import Corrections
     from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+    from gaitviewer.storage.corrections_file import Choice, Found
 
 State = Literal["waiting", "analysing", "ready", "stopped", "failed"]
 
@@ -69,6 +70,7 @@ class OpenClip(QObject):
         self.save_problem = ""  # why the latest corrections are not on disk
         self.saved_elsewhere: Path | None = None  # where they went, if the clip's folder could not be written
         self.unreadable_file: Path | None = None  # the corrections file that keeps it from opening
+        self.choice: Choice | None = None  # other corrections on offer, until the first edit
         self.wants_network = False
         self.info: ClipInfo | None = None
         self.corrections: Corrections | None = None  # the latest; the analysis catches up in the background
@@ -131,6 +133,7 @@ class OpenClip(QObject):
     def correct(self, before: Corrections, after: Corrections) -> None:
         """Make this change, save it and refit. What another window has saved meanwhile is taken in."""
         self.corrections, self._last_saved = after, self._last_saved or before
+        self.choice = None
         self._save()
         if self.state == "analysing":
             self.changed.emit()  # the analysis under way is finished first, and then revised
@@ -153,8 +156,9 @@ class OpenClip(QObject):
             self.corrections, self._last_saved, self.save_problem = saved.corrections, None, ""
             self.saved_elsewhere = None if saved.beside_clip else saved.path
 
-    def _read(self, progress: Progress) -> tuple[ClipInfo, Corrections]:
-        from gaitviewer.storage.corrections_file import UnreadableCorrectionsError, load_corrections
+    def _read(self, progress: Progress) -> tuple[ClipInfo, Found]:
+        from gaitviewer.storage.corrections_file import find_corrections
+        from gaitviewer.storage.corrections_format import UnreadableCorrectionsError
         from gaitviewer.video.opening import open_clip
 
         progress(0, "Opening")
@@ -162,13 +166,14 @@ class OpenClip(QObject):
         try:
             with open_clip(self.path, self.settings.fps) as clip:
                 info = ClipInfo(clip.size, clip.times_s, clip.fingerprint)
-            return info, load_corrections(self.path, info.fingerprint)
+            return info, find_corrections(self.path, info.fingerprint)
         except UnreadableCorrectionsError as error:
             self.unreadable_file = error.file
             raise
 
-    def _on_opened(self, opened: tuple[ClipInfo, Corrections]) -> None:
-        self.info, self.corrections = opened
+    def _on_opened(self, opened: tuple[ClipInfo, Found]) -> None:
+        self.info, found = opened
+        self.corrections, self.choice = found.corrections, found.choice
         self.start()
 
     def _analyse(self, progress: Progress) -> ClipAnalysis:

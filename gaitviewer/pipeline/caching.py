@@ -28,10 +28,12 @@ def cache_search(
     scene = read_picture(settings.empty_scene) if settings.empty_scene else np.empty(0)
     inputs = (settings.silhouettes, marks, _hash_arrays({"times_s": clip.times_s, "scene": scene}))
     key = f"search {versions.SEARCH_VERSION} {versions.MASK_VERSIONS} {versions.hash_network()} {inputs}"
+    cache.note_source(clip.fingerprint, clip.path)
     if (arrays := cache.load(clip.fingerprint, key)) is not None:
         return _unpack_search(arrays)
     result = search()
     cache.store(clip.fingerprint, key, _pack_search(result))
+    cache.drop_orphans_once()
     return result
 
 

@@ -29,7 +29,7 @@ from gaitviewer.settings import DEFAULTS, Settings
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.walk import Walk
-from gaitviewer.storage.corrections_file import load_corrections
+from gaitviewer.storage.corrections_file import find_corrections
 from gaitviewer.video.clip import Clip
 from gaitviewer.video.opening import open_clip
 
@@ -54,15 +54,16 @@ def analyze(
         progress: Called with the fraction done and a few words.
         on_walk: Called with each walk as soon as it is fitted.
     """
-    path = Path(path)
+    path, notes = Path(path), tuple[str, ...]()
     with open_clip(path, settings.fps) as clip:
         if corrections is None:
-            corrections = load_corrections(path, clip.fingerprint)
+            found = find_corrections(path, clip.fingerprint)
+            corrections, notes = found.corrections, found.notes
     with open_clip(path, settings.fps or corrections.fps) as clip:
         scene = settings.empty_scene or (path.parent / corrections.empty_scene if corrections.empty_scene else None)
         share = scale_progress(progress, 0, _SEARCH_SHARE)
         search = _search(clip, replace(settings, empty_scene=scene), corrections.marked_walks, share)
-        search = replace(search, notes=search.notes + clip.notes)
+        search = replace(search, notes=search.notes + clip.notes + notes)
         unfitted = ClipAnalysis(path, clip.fingerprint, clip.size, clip.times_s, settings, NO_CORRECTIONS, search, ())
     return _fit_walks(unfitted, corrections, scale_progress(progress, _SEARCH_SHARE, 1), on_walk)
 

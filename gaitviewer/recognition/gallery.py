@@ -22,7 +22,7 @@ from gaitviewer.recognition.outlines import choose_resegmented, classify_masks, 
 from gaitviewer.recognition.records import Enrolment, Probe, build_probe, build_records
 from gaitviewer.recognition.stored_signatures import load_signatures
 from gaitviewer.settings import DEFAULTS, Settings
-from gaitviewer.storage import cache
+from gaitviewer.storage.erasure import erase_traces
 from gaitviewer.storage.gallery_database import build_damage_error
 from gaitviewer.storage.gallery_file import GalleryFile
 from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
@@ -123,7 +123,7 @@ class Gallery:
         self._file.rename(person, name)
 
     def remove(self, person: str) -> None:
-        """Erase the person from the file, and their clips' pictures from the cache."""
+        """Erase the person from the file, and their clips from the cache and the data folder."""
         if not (walks := self.walks(person)):
             raise GaitviewerError(f"{self.path}: nobody in this gallery is named “{person}”.")
         self._erase(walks)
@@ -221,6 +221,7 @@ class Gallery:
 
     def _erase(self, walks: Sequence[EnrolledWalk]) -> None:
         self._trained.clear()
-        for fingerprint in {walk.location.fingerprint for walk in walks}:
-            cache.drop(fingerprint)
-        self._file.remove(walk.id for walk in walks)
+        try:
+            self._file.remove(walk.id for walk in walks)
+        finally:
+            erase_traces(walks, self.walks())

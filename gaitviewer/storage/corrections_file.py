@@ -1,37 +1,29 @@
-"""Corrections on disk: a file beside the clip, and a spare in the data folder under the footage's fingerprint.
+"""Loading and saving a clip's corrections, so that they follow it when it moves and stay apart from a copy's."""
 
-The spare is what finds a moved clip's corrections, and the only copy where the clip's folder cannot be written.
-"""
-
-import json
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import secrets
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
-from typing import Final, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
-
-from gaitviewer.common.paths import data_folder
 from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.storage.atomic import OWNER_ONLY_FOLDER, atomic_write
+from gaitviewer.storage.corrections_copies import (
+    corrections_path,
+    locate,
+    lock_for_writing,
+    make_absolute,
+    read_orphans,
+    read_spares,
+    write_spare,
+)
+from gaitviewer.storage.corrections_format import VERSION, Opening, StoredCorrections, read_stored, write_stored
+from gaitviewer.video.fingerprint import Fingerprint, list_names
 
-SUFFIX = ".gaitviewer.json"
-VERSION: Final = 1
-MAX_FILE_BYTES = 20_000_000  # some 30,000 pinned frames
-_LOCK_WAIT_S = 5
-
-
-class UnreadableCorrectionsError(GaitviewerError):
-    """A corrections file that is damaged or too new. Nothing overwrites it; `set_aside` gets it out of the way."""
-
-    def __init__(self, message: str, file: Path | None = None) -> None:
-        super().__init__(message)
-        self.file = file
+_OPENING_SHARE = 0.75  # of the frames, at least, that must be as they were for corrections to apply unasked
+_NEARNESS = ("elsewhere", "unknown", "gone", "here")
+_INSTANT = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -41,69 +33,81 @@ class Saved:
     corrections: Corrections  # as stored, with what another window has saved meanwhile
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+@dataclass(frozen=True)
+class Choice:
+    """Corrections that the user may want in place of those that were loaded."""
 
-    format: Literal["gaitviewer-corrections"]
-    version: Literal[1]
-    fingerprint: str = Field(pattern=r"^\w{1,64}$")
-    saved: AwareDatetime
-    only_copy: bool = False
+    reason: str
+    action: str  # a few words for taking them
     corrections: Corrections
 
 
-def corrections_path(clip: Path) -> Path:
-    clip = Path(os.path.abspath(clip))  # noqa: PTH100  "." gets a name, and a link keeps its own
-    return clip.parent / (clip.name + SUFFIX)
+@dataclass(frozen=True)
+class Found:
+    corrections: Corrections
+    choice: Choice | None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What to tell a user who has no window."""
+        return (f"{self.choice.reason} The window offers “{self.choice.action}”.",) if self.choice else ()
+
+
+@dataclass(frozen=True)
+class _Copies:
+    """All that is stored for a clip and its footage."""
+
+    clip: Path
+    beside: StoredCorrections | None  # even if it is of other footage
+    others: dict[str, StoredCorrections]  # the latest spare or orphan of each history
+    current: StoredCorrections | None  # the one that applies
 
 
 def load_corrections(clip: Path, fingerprint: str) -> Corrections:
     """Return the corrections made to this footage, under whatever name. Those of other footage are never given."""
-    beside, spare = _read(corrections_path(clip)), _read(_spare_path(fingerprint))
-    if spare and spare.fingerprint != fingerprint:
-        spare = None
-    if beside and beside.fingerprint == fingerprint:
-        return spare.corrections if spare and spare.only_copy and spare.saved > beside.saved else beside.corrections
-    found = spare or _find_orphan(corrections_path(clip).parent, fingerprint)
-    return found.corrections if found else NO_CORRECTIONS
+    return find_corrections(clip, fingerprint).corrections
+
+
+def find_corrections(clip: Path, fingerprint: str) -> Found:
+    """Return the clip's corrections, and any others that the user should know of."""
+    copies = _read_copies(clip, fingerprint)
+    if _update_spares(copies, fingerprint):
+        with suppress(GaitviewerError), lock_for_writing():
+            for spare in _update_spares(_read_copies(clip, fingerprint), fingerprint):
+                write_spare(spare)
+    return Found(copies.current.corrections if copies.current else NO_CORRECTIONS, _find_choice(copies))
 
 
 def save_corrections(
     clip: Path, fingerprint: str, corrections: Corrections, based_on: Corrections | None = None
 ) -> Saved:
     """Store them for good, or raise. Given `based_on`, the value before this edit, others' edits are kept too."""
-    path, spare_path = corrections_path(clip), _spare_path(fingerprint)
-    with _lock_for_writing():
-        on_disk = load_corrections(clip, fingerprint)
+    with lock_for_writing():
+        copies = _read_copies(clip, fingerprint)
+        current = copies.current
         if based_on is not None:
-            corrections = _merge(based_on, corrections, on_disk)
-        stored = _Stored(
+            corrections = _merge(based_on, corrections, current.corrections if current else NO_CORRECTIONS)
+        now = datetime.now(UTC)
+        stored = StoredCorrections(
             format="gaitviewer-corrections",
             version=VERSION,
             fingerprint=fingerprint,
-            saved=datetime.now(UTC),
+            file_hash=list_names(fingerprint)[1],
+            opening=_describe_opening(fingerprint, corrections),
+            history=_choose_history(copies, corrections),
+            saved=max(now, current.saved + _INSTANT) if current else now,  # another computer's clock may be ahead
             corrections=corrections,
         )
         try:
             if not clip.exists():
                 raise GaitviewerError(f"{clip}: The clip has been moved.")
-            _keep_if_of_other_footage(path, fingerprint)
-            _write(path, stored)
+            _keep_if_of_other_footage(copies, fingerprint)
+            write_stored(corrections_path(clip), stored)
         except GaitviewerError:
-            _write(spare_path, stored.model_copy(update={"only_copy": True}), private=True)
-            return Saved(spare_path, False, corrections)
+            return Saved(write_spare(stored.at(copies.clip, only_copy=True)), False, corrections)
         with suppress(GaitviewerError):
-            _write(spare_path, stored, private=True)
-        return Saved(path, True, corrections)
-
-
-def correction_files(clip: Path) -> list[Path]:
-    """Return every copy of a clip's corrections, for deleting them with it."""
-    beside = corrections_path(clip)
-    with suppress(GaitviewerError):
-        if stored := _read(beside):
-            return [beside, _spare_path(stored.fingerprint)]
-    return [beside]
+            write_spare(stored.at(copies.clip))
+        return Saved(corrections_path(clip), True, corrections)
 
 
 def set_aside(file: Path) -> Path:
@@ -115,60 +119,125 @@ def set_aside(file: Path) -> Path:
         raise GaitviewerError(f"{file}: The file cannot be renamed ({error.strerror}).") from error
 
 
-def _spare_path(fingerprint: str) -> Path:
-    return data_folder() / "corrections" / f"{fingerprint}.json"
-
-
-def _read(path: Path) -> _Stored | None:
-    if not os.path.isfile(path):  # noqa: PTH113  unlike Path's, it takes a name that is too long as absent
-        return None
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
-        content = json.loads(path.read_bytes())
-        version = content.get("version") if isinstance(content, dict) else None
-        if isinstance(version, int) and version > VERSION:
-            raise UnreadableCorrectionsError(
-                f"{path}: These corrections were saved by a newer version of gaitviewer. Update it to open them.", path
-            )
-        return _Stored.model_validate(content)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc'])) or 'the whole'}: {first['msg']}"
-    except (OSError, ValueError, RecursionError) as error:
-        cause = str(error)
-    raise UnreadableCorrectionsError(
-        f"{path}: The corrections file is damaged ({cause}). It is kept as it is; mend it or move it away to go on.",
-        path,
+def _read_copies(clip: Path, fingerprint: str) -> _Copies:
+    clip, names = make_absolute(clip), list_names(fingerprint)
+    beside = read_stored(corrections_path(clip))
+    found = sorted(
+        (*read_orphans(clip.parent, names), *read_spares(names)), key=lambda s: (s.saved, bool(s.clip), s.version)
     )
+    others = {stored.history_id: stored for stored in found}
+    if beside and _applies_to(beside, fingerprint):
+        later = [stored for stored in others.values() if _supersedes(stored, beside, clip)]
+        return _Copies(clip, beside, others, max(later, key=lambda stored: stored.saved, default=beside))
+
+    def rank(stored: StoredCorrections) -> tuple[object, ...]:
+        whereabouts = locate(stored, clip)
+        return _NEARNESS.index(whereabouts), whereabouts == "here" or _holds_work(stored), stored.saved
+
+    return _Copies(clip, beside, others, max(others.values(), key=rank, default=None))
 
 
-def _write(path: Path, stored: _Stored, private: bool = False) -> None:
-    text = stored.model_dump_json(indent=1, exclude_defaults=True).encode() + b"\n"
-    if len(text) > MAX_FILE_BYTES:
-        raise GaitviewerError(f"{path}: The corrections would take more than {MAX_FILE_BYTES // 1_000_000} MB.")
-    with atomic_write(path, private) as draft:
-        draft.write_bytes(text)
+def _applies_to(stored: StoredCorrections, fingerprint: str) -> bool:
+    if stored.names.intersection(list_names(fingerprint)):
+        return True
+    if stored.opening and isinstance(fingerprint, Fingerprint):
+        return fingerprint.truncate(stored.opening.frames) == stored.opening.fingerprint
+    return False
 
 
-def _find_orphan(folder: Path, fingerprint: str) -> _Stored | None:
-    """Return a file of this footage that kept the clip's earlier name, and of which this computer has no spare."""
-    with suppress(OSError):
-        names = set(os.listdir(folder))  # noqa: PTH208  data sets have thousands of clips to a folder
-        for name in sorted(n for n in names if n.endswith(SUFFIX) and n.removesuffix(SUFFIX) not in names):
-            with suppress(UnreadableCorrectionsError):
-                if (stored := _read(folder / name)) and stored.fingerprint == fingerprint:
-                    return stored
+def _supersedes(spare: StoredCorrections, beside: StoredCorrections, clip: Path) -> bool:
+    """Return whether a spare is later work on this very clip, done while it was read-only or somewhere else."""
+    if spare.saved <= beside.saved:
+        return False
+    if (whereabouts := locate(spare, clip)) == "gone":
+        return spare.history_id == beside.history_id and _holds_work(spare)
+    return spare.only_copy and whereabouts != "elsewhere"
+
+
+def _holds_work(stored: StoredCorrections) -> bool:
+    return stored.corrections != NO_CORRECTIONS
+
+
+def _is_inherited(copies: _Copies) -> bool:
+    """Return whether the corrections that apply may be those of another copy of the footage."""
+    current = copies.current
+    if current is None or current is copies.beside:
+        return False
+    whereabouts = locate(current, copies.clip)
+    return whereabouts == "elsewhere" or (whereabouts == "unknown" and not current.only_copy)
+
+
+def _find_choice(copies: _Copies) -> Choice | None:
+    current, beside = copies.current, copies.beside
+    if current is None:
+        if beside and _holds_work(beside):
+            reason = "The corrections beside this clip are not applied, since it has changed after they were made."
+            return Choice(reason, "Apply them", beside.corrections)
+        return None
+    if _is_inherited(copies) and _holds_work(current):
+        original = current.clip_path or "the same footage under another name"
+        reason = f"This copy has the corrections of {original}. Changing them here leaves that clip's alone."
+        return Choice(reason, "Start afresh", NO_CORRECTIONS)
+    for other in reversed(copies.others.values()):
+        is_unclaimed = other.history_id == current.history_id or locate(other, copies.clip) != "elsewhere"
+        if (
+            is_unclaimed
+            and other.saved > current.saved
+            and other.corrections not in (current.corrections, NO_CORRECTIONS)
+        ):
+            place = f" as {other.clip_path}" if other.clip_path else ""
+            return Choice(f"This footage was corrected later{place}.", "Use the later corrections", other.corrections)
     return None
 
 
-def _keep_if_of_other_footage(path: Path, fingerprint: str) -> None:
-    """Save a spare of the file if it belongs to an earlier clip of the same name."""
-    earlier = _read(path)
-    if earlier and earlier.fingerprint != fingerprint:
-        spare = _read(_spare_path(earlier.fingerprint))
-        if spare is None or spare.saved < earlier.saved:
-            _write(_spare_path(earlier.fingerprint), earlier, private=True)
+def _update_spares(copies: _Copies, fingerprint: str) -> list[StoredCorrections]:
+    """Return new spares for those that are behind the times.
+
+    One that names a place which the clip has left would take a later copy for the clip itself. One that has only
+    the fingerprint of version 1 could not be found, to be erased, once the footage is deleted.
+    """
+    name, file_hash = list_names(fingerprint)
+    updated = []
+    for history, spare in copies.others.items():
+        new = spare
+        if copies.current and history == copies.current.history_id and locate(spare, copies.clip) == "gone":
+            new = new.at(copies.clip, only_copy=spare is copies.current)
+        if name not in spare.names:
+            new = new.model_copy(
+                update={"version": VERSION, "fingerprint": name, "file_hash": file_hash, "history": history}
+            )
+        if new is not spare:
+            updated.append(new)
+    return updated
+
+
+def _choose_history(copies: _Copies, corrections: Corrections) -> str:
+    """Return the history that a save continues, or a new one if that is another copy's."""
+    earlier = copies.current
+    if earlier is None and copies.beside and copies.beside.corrections == corrections != NO_CORRECTIONS:
+        earlier = copies.beside  # the user has applied them to the changed footage
+    if earlier and not _is_inherited(copies):
+        spare = copies.others.get(earlier.history_id)
+        if spare is None or locate(spare, copies.clip) != "elsewhere":
+            return earlier.history_id
+    return secrets.token_hex(8)
+
+
+def _describe_opening(fingerprint: str, corrections: Corrections) -> Opening | None:
+    if not isinstance(fingerprint, Fingerprint):
+        return None
+    corrected = max((entry.frame + 1 for entry in corrections.placed()), default=1)
+    frames = min(max(corrected, int(_OPENING_SHARE * fingerprint.frames)), fingerprint.frames)
+    return Opening(frames=frames, fingerprint=fingerprint.truncate(frames))
+
+
+def _keep_if_of_other_footage(copies: _Copies, fingerprint: str) -> None:
+    """Save a spare of the file beside the clip if it belongs to earlier footage of the same name."""
+    earlier = copies.beside
+    if earlier and not _applies_to(earlier, fingerprint):
+        spares = (spare for spare in read_spares(earlier.names) if spare.history_id == earlier.history_id)
+        if all(spare.saved < earlier.saved for spare in spares):
+            write_spare(earlier.at(copies.clip))
 
 
 def _merge(base: Corrections, mine: Corrections, theirs: Corrections) -> Corrections:
@@ -184,16 +253,3 @@ def _merge(base: Corrections, mine: Corrections, theirs: Corrections) -> Correct
         else:
             merged[name] = other if own == before else own
     return Corrections.model_validate(merged)
-
-
-@contextmanager
-def _lock_for_writing() -> Iterator[None]:
-    """Keep two windows from reading and writing at once. Without a usable data folder, saving still goes ahead."""
-    from filelock import FileLock
-
-    folder = data_folder() / "corrections"
-    with ExitStack() as held:
-        with suppress(OSError, NotImplementedError):
-            folder.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
-            held.enter_context(FileLock(folder / "lock", timeout=_LOCK_WAIT_S))
-        yield

@@ -13,12 +13,14 @@ from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.dialogs import VIDEOS, ask_file_to_save, ask_files, ask_folder, ask_name, confirm
 from gaitviewer.gui.document import Document
+from gaitviewer.gui.eraser import erase_clips
 from gaitviewer.gui.identify.camera import CameraDialog
 from gaitviewer.gui.identify.names_dialog import ask_people
 from gaitviewer.gui.identify.open_gallery import OpenGallery
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.plots.wording import counted
+from gaitviewer.gui.recent import forget_recent
 
 if TYPE_CHECKING:
     from gaitviewer.video.camera import Camera
@@ -100,21 +102,13 @@ class Enroller(QObject):
 
     def _offer_to_delete(self, person: str, clips: list[Path]) -> None:
         """Offer to delete a removed person's recordings, since nothing will later say whose they are."""
-        from gaitviewer.storage.corrections_file import correction_files
-
+        forget_recent(clips)
         folder = self._opened.gallery and self._recordings_folder()
         recordings = [clip.resolve() for clip in clips if clip.is_file() and clip.resolve().parent == folder]
         question = f"Delete {counted(len(recordings), 'camera recording')} of {person} too?"
         names = "\n".join(recording.name for recording in recordings)
-        if not (recordings and confirm(self._parent, question, f"This cannot be undone.\n\n{names}", "Delete", "Keep")):
-            return
-        for clip in [clip for clip in self._document.clips if clip.path.resolve() in recordings]:
-            self._document.close(clip)
-        for file in (*recordings, *(copy for clip in recordings for copy in correction_files(clip))):
-            try:
-                file.unlink(missing_ok=True)
-            except OSError as error:
-                self._document.problem.emit(f"{file} could not be deleted: {error.strerror}.")
+        if recordings and confirm(self._parent, question, f"This cannot be undone.\n\n{names}", "Delete", "Keep"):
+            erase_clips(self._document, recordings, with_footage=True)
 
     def _use_recording(self, path: Path, person: str) -> None:
         clip = self._document.open(path)

@@ -214,7 +214,7 @@ class IdentifyPanel(QWidget):
         clip = self.document.clip
         if clip and clip is not self._caught_up and clip.analysis and clip.is_up_to_date and self.gallery.gallery:
             from gaitviewer.corrections.entries import NO_CORRECTIONS
-            from gaitviewer.storage.corrections_file import corrections_path
+            from gaitviewer.storage.corrections_copies import corrections_path
 
             self._caught_up = clip
             if clip.corrections != NO_CORRECTIONS or corrections_path(clip.path).exists():

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gaitviewer.common.progress import Progress
 from gaitviewer.gui.actions import ActionSpec
 from gaitviewer.gui.dialogs import VIDEOS, ask_files, ask_folder, confirm
 from gaitviewer.gui.document import Document
+from gaitviewer.gui.eraser import erase_clips
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
+from gaitviewer.gui.recent import read_recent, store_recent
 
-_RECENT, _MOST_RECENT = "window/recent", 10
 _CORRECTIONS = ".gaitviewer.json"  # such a file stands for its clip, with which it is often selected
 _DEEPEST = 4  # below a chosen folder, which is enough for any data set's layout
 
@@ -39,6 +40,7 @@ class FileMenu(QObject):
             ActionSpec("file.open_folder", "Open a folder…", self.choose_folder, "Ctrl+Shift+O", tip=folder_tip),
             ActionSpec("file.close", "Close this clip", self.close_clip, "Ctrl+W", enabled=has_clip),
             ActionSpec("file.close_all", "Close all clips", self.close_all, "Ctrl+Shift+W", enabled=has_clip),
+            ActionSpec("file.forget", "Forget this clip…", self.forget_clip, enabled=has_clip),
         ]
 
     def choose_videos(self) -> None:
@@ -72,6 +74,18 @@ class FileMenu(QObject):
         if self.may_drop(self._document.clips):
             self._document.close_all()
 
+    def forget_clip(self) -> None:
+        clip = self._document.clip
+        assert clip
+        name = clip.name
+        consequence = (
+            "Its corrections and cached pictures are erased, which cannot be undone. "
+            "The footage itself, exported files and walks enrolled in a gallery stay."
+        )
+        if confirm(self._window, f"Forget {name}?", consequence, "Forget"):
+            erase_clips(self._document, [clip.path], False, lambda: self._document.said.emit(f"{name} is forgotten."))
+            self.recent_changed.emit()
+
     def may_drop(self, clips: Sequence[OpenClip]) -> bool:
         """Return True unless corrections could not be saved and the user wants to keep them."""
         for clip in clips:
@@ -81,7 +95,7 @@ class FileMenu(QObject):
         return not unsaved or confirm(self._window, question, "They are lost if you close now.", "Close anyway")
 
     def recent(self) -> list[Path]:
-        return [Path(path) for path in QSettings().value(_RECENT, [], list)]  # type: ignore[attr-defined]
+        return read_recent()
 
     def list_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -93,10 +107,10 @@ class FileMenu(QObject):
 
     def _remember(self, paths: Sequence[Path]) -> None:
         if paths:
-            self._store(list(dict.fromkeys([*paths, *self.recent()]))[:_MOST_RECENT])
+            self._store([*paths, *self.recent()])
 
     def _store(self, recent: Sequence[Path]) -> None:
-        QSettings().setValue(_RECENT, [str(path) for path in recent])
+        store_recent(recent)
         self.recent_changed.emit()
 
 

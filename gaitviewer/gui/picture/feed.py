@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import threading
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.jobs import Runner
+from gaitviewer.gui.jobs import Runner, run_detached
 
 if TYPE_CHECKING:
     from gaitviewer.common.arrays import Pixels
@@ -65,7 +64,7 @@ class Feed(QObject):
     def close(self) -> None:
         self._runner.cancel()
         if browser := self._browser:
-            threading.Thread(target=browser.close).start()  # it waits for a decoding, and no Cancel may skip it
+            run_detached(browser.close)  # it waits for a decoding, and no Cancel may skip it
         self._source = self._browser = self.image = self._exact = self._ahead = None
         self.frame, self.problem = -1, ""
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -9,11 +10,14 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from gaitviewer.corrections.entries import NO_CORRECTIONS
+from gaitviewer.gui.eraser import erase_clips
 from gaitviewer.pipeline import stages
 from gaitviewer.storage import cache
-from gaitviewer.storage.corrections_file import corrections_path, load_corrections, save_corrections
+from gaitviewer.storage.corrections_copies import corrections_path
+from gaitviewer.storage.corrections_file import load_corrections, save_corrections
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.scene import Scene
+from gaitviewer.video.browser import Browser
 
 NOBODY = Scene(Walker(end_s=0.01, middle=(50, 0)), seconds=1)
 
@@ -181,3 +185,45 @@ def test_a_report_is_offered_beside_its_clip(at_work):
     at_work.will_type("report")
     at_work.choose("Save a report…")
     assert at_work.document.clip.path.with_name("report.pdf").exists()
+
+
+def test_a_copy_offers_a_fresh_start_that_leaves_the_original_alone(at_work, video):
+    user = at_work
+    user.press("K")
+    original = user.document.clip
+    user.open(shutil.copy(video, video.with_name("copy.mp4")))
+    assert str(video) in user.window.notices.choice.text and len(user.document.corrections.pins) == 1
+    user.click("Start afresh")
+    assert stored(user) == NO_CORRECTIONS and not user.window.notices.choice.isVisible()
+    assert len(load_corrections(video, original.info.fingerprint).pins) == 1
+
+
+def test_corrections_of_changed_footage_are_offered(user, video):
+    save_corrections(video, "earlier", NO_CORRECTIONS.changed(height_m=1.6))
+    user.open(video)
+    assert user.document.corrections == NO_CORRECTIONS
+    user.click("Apply them")
+    assert stored(user).height_m == user.document.analysis.corrections.height_m == 1.6
+
+
+def test_forgetting_a_clip_closes_it_and_leaves_only_the_footage(at_work, video, home):
+    user = at_work
+    user.press("K")
+    user.will(lambda dialog: next(b for b in dialog.buttons() if b.text() == "Forget").click())
+    user.choose("Forget this clip…")
+    assert (user.document.clips, user.window.files.recent(), list(video.parent.iterdir())) == ([], [], [video])
+    assert not [*home.rglob("*.json"), *home.rglob("*.npz")]
+
+
+def test_footage_is_deleted_only_once_the_picture_has_let_go_of_it(at_work, video, monkeypatch):
+    close, was_there = Browser.close, []
+
+    def close_slowly(browser):
+        time.sleep(0.3)
+        close(browser)
+        was_there.append(video.exists())
+
+    monkeypatch.setattr(Browser, "close", close_slowly)
+    erase_clips(at_work.document, [video], with_footage=True)
+    at_work.settle()
+    assert (was_there, video.exists()) == ([True], False)
