@@ -127,7 +127,7 @@ class FileClip(Clip):
         if (index.fingerprint, index.stamps) != (self.fingerprint, self._index.stamps):
             raise GaitviewerError(f"{self.path}: The file has changed since it was opened. Open it again.")
         self._opened = open_video(self.path)
-        self._opened[1].thread_type = "AUTO"
+        self._opened[1].codec_context.thread_type = "AUTO"
         return self._opened
 
 

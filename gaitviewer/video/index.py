@@ -106,8 +106,8 @@ def read_index(path: Path) -> VideoIndex:
 def _build_index(path: Path, _version: tuple[int, ...]) -> VideoIndex:
     container, stream = open_video(path)
     with container:
-        if stream.width and stream.height:
-            check_size(path, (stream.width, stream.height))
+        if all(stated_size := (stream.codec_context.width, stream.codec_context.height)):
+            check_size(path, stated_size)
         listed = [
             _PacketInfo(
                 packet.pts,
@@ -190,7 +190,7 @@ def _probe(path: Path) -> tuple[av.VideoFrame, bool]:
 def _order_by_decoding(path: Path, count: int) -> list[int]:
     container, stream = open_video(path)
     with container:
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         stream.codec_context.options |= {"skip_loop_filter": "all", "skip_idct": "all"}  # no picture is looked at
         frames = decode_packets(stream, enumerate(islice(read_packets(container, stream), count)))
         return list(dict.fromkeys(frame.pts or 0 for frame in frames))

@@ -31,9 +31,9 @@ class VideoWriter:
         coding |= {"tune": "zerolatency", "g": str(round(fps))} if live else {}
         self._container = av.open(str(path.absolute()), "w", format="mp4", options=layout)
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), coding)
-        self._stream.width, self._stream.height = (side + side % 2 for side in size)  # players need even sides
-        self._stream.pix_fmt = "yuv420p"
         codec = self._stream.codec_context
+        codec.width, codec.height = (side + side % 2 for side in size)  # players need even sides
+        codec.pix_fmt = "yuv420p"
         codec.time_base = self._stream.time_base = _TICK_S
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.thread_type = "FRAME"
@@ -46,8 +46,8 @@ class VideoWriter:
         if width % 2 or height % 2:
             picture = np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
         frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24").reformat(
-            self._stream.width,
-            self._stream.height,
+            self._stream.codec_context.width,
+            self._stream.codec_context.height,
             "yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,

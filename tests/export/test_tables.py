@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -93,9 +94,10 @@ def test_the_record(analysed, out, height_m):
 
 
 def test_a_summary_has_a_row_for_each_walk_and_keeps_names_text(analysed, out, table):
-    write_summary([analysed("=1+1.mp4", second_from=90), analysed('a,"b".mp4')], out / "all.csv")
+    odd = "a,b" if os.name == "nt" else 'a,"b"'
+    write_summary([analysed("=1+1.mp4", second_from=90), analysed(f"{odd}.mp4")], out / "all.csv")
     rows = table(out / "all.csv")
-    assert [(row["name"], row["walk"]) for row in rows] == [("'=1+1", "0"), ("'=1+1", "1"), ('a,"b"', "0")]
+    assert [(row["name"], row["walk"]) for row in rows] == [("'=1+1", "0"), ("'=1+1", "1"), (odd, "0")]
     assert float(rows[0]["knee_max_deg_left"]) == pytest.approx(65, abs=0.2)
     assert float(rows[0]["knee_max_deg_sd"]) == pytest.approx(np.std([65, 45, 65], ddof=1), abs=0.2)
     assert rows[1]["cadence_spm"] == ""

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import threading
 import time
@@ -82,8 +83,9 @@ def test_the_picture_shows_during_the_analysis_which_can_be_cancelled_and_resume
 
 def test_bad_input_is_explained(user, filmed, tmp_path):
     (tmp_path / "empty.mp4").touch()
-    (tmp_path / "<b>text.mp4").write_text("no video")
-    for name, cause in (("gone.mp4", "no such file"), ("empty.mp4", "empty"), ("<b>text.mp4", "not a video")):
+    markup = "&lt;text.mp4" if os.name == "nt" else "<b>text.mp4"
+    (tmp_path / markup).write_text("no video")
+    for name, cause in (("gone.mp4", "no such file"), ("empty.mp4", "empty"), (markup, "not a video")):
         page = user.open(tmp_path / name).window.video_panel.unopened
         assert page.isVisible() and name in page.title.text() and cause in page.advice.text()
         user.click("Close")
@@ -130,8 +132,7 @@ def test_what_another_window_saves_survives_edits_and_undo(at_work, video):
 
 def test_corrections_stay_off_footage_that_replaces_the_clip(at_work, video, filmed):
     at_work.press("K")
-    shutil.copy(filmed(NOBODY)[0], video.with_name("new.mp4"))
-    video.with_name("new.mp4").replace(video)
+    shutil.copy(filmed(NOBODY)[0], video)
     at_work.choose("Analyse again")
     assert (at_work.document.corrections, at_work.steps, at_work.document.frame_count) == (NO_CORRECTIONS, [], 30)
 
