@@ -9,6 +9,7 @@ Needs Linux or macOS.
 
 import argparse
 import os
+import re
 import signal
 import sqlite3
 import sys
@@ -110,7 +111,12 @@ class Exports:
 
 def _visible_files(folder: Path) -> dict[Path, bytes]:
     names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
-    return {name: (folder / name).read_bytes() for name in names if not any(p.startswith(".") for p in name.parts)}
+    return {name: _read_results(folder / name) for name in names if not any(p.startswith(".") for p in name.parts)}
+
+
+def _read_results(file: Path) -> bytes:
+    """Return a file's bytes, but for a record's list of the formats beside it, which grows."""
+    return re.sub(rb'"formats": \[[^]]*]', b"", file.read_bytes()) if file.suffix == ".json" else file.read_bytes()
 
 
 def _work_until_killed(job: Job, first_step: int, random: Random) -> int:

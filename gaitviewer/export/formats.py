@@ -73,26 +73,25 @@ def export_results(
     name = sanitize_name(name) if name else choose_names([analysis.path], folder, patterns)[analysis.path]
     earlier, results = read_export(folder / f"{name}.json", FORMATS), hash_results(analysis)
     present = [key for key in earlier.formats if _find_files(analysis, key, folder, name)] if earlier else []
-    outdated = present if earlier and earlier.results != results else []
-    listed = Export(list(dict.fromkeys(["json", *present, *asked])), results)
-    # Those that were not asked for go first, so that an interruption leaves none that contradicts the record.
-    _remove(
-        file for key in outdated if key not in (*asked, "json") for file in _find_files(analysis, key, folder, name)
-    )
-    needs_record = "json" in asked or (earlier and earlier != listed)
-    chosen = dict.fromkeys([*(["json"] if needs_record else []), *asked, *outdated])
+    outdated = [key for key in present if key != "json"] if earlier and earlier.results != results else []
+    listed = Export([key for key in FORMATS if key in ("json", *present, *asked)], results)
+    # The record goes first, so a full disk changes nothing. What it contradicts goes next, in case of an interruption.
+    if "json" in asked or (earlier and earlier != listed):
+        write_as("json", analysis, folder / f"{name}.json", export=listed._asdict())
+    _remove(file for key in outdated if key not in asked for file in _find_files(analysis, key, folder, name))
+    chosen = [key for key in dict.fromkeys([*asked, *outdated]) if key != "json"]
     jobs = [(key, *job) for key in chosen for job in _plan_files(analysis, FORMATS[key].pattern, name)]
     written, failures = set(), []
     for number, (key, part, file) in enumerate(jobs):
         share = scale_progress(progress, number / len(jobs), (number + 1) / len(jobs))
         share(0, f"Writing {file}")
         try:
-            write_as(key, part, folder / file, share, **({"export": listed._asdict()} if key == "json" else {}))
+            write_as(key, part, folder / file, share)
             written.add(folder / file)
         except GaitviewerError as error:
-            if key in (*asked, "json"):  # any other is only gone, as a TRC file is once there is no scale
+            if key in asked:  # any other is only gone, as a TRC file is once there is no scale
                 failures.append(str(error))
-    stale = [file for key in outdated if key != "json" for file in _find_files(analysis, key, folder, name)]
+    stale = [file for key in outdated for file in _find_files(analysis, key, folder, name)]
     if not failures:  # or a walk that has moved up would be there twice
         stale += [
             file for pattern in patterns if "{walk}" in pattern for file in find_numbered_files(folder, pattern, name)
