@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.cli.terminal import print_table
-from gaitviewer.corrections.entries import SIDES
+from gaitviewer.skeleton import SIDES
 
 LEG_JOINTS = [[f"{side}_{joint}" for joint in ("knee", "ankle")] for side in SIDES]
 WELL_APART = 0.15  # body heights between the ankles, from which exchanged legs can be told

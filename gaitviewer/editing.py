@@ -1,47 +1,51 @@
 """Each thing that a hand can do to a fit, as a function from corrections to new corrections.
 
-Undo is the earlier value, and `analysis.revise` turns either into a fit.
+Undo is the earlier value, and `revise` turns either into a fit.
 """
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gaitviewer.biped.figure import JOINT, Figure
 from gaitviewer.biped.fitting.correction import snap_to_silhouette
+from gaitviewer.biped.fitting.facing import name_facing
 from gaitviewer.corrections.entries import (
-    HANDLES,
     Corrections,
     Cut,
     DrawnBody,
     EventEdit,
     EventKind,
     Exclusion,
-    Handle,
+    Gait,
     MarkedWalk,
+    Override,
     Pin,
     PlacedCorrection,
-    Side,
-    other_side,
 )
 from gaitviewer.corrections.ownership import belongs_to
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.cuts import apply_cuts, carry_into, find_leading_leg, record_body
+from gaitviewer.skeleton import HANDLES, Side, mirror_name, other_side
 
 _Sided = TypeVar("_Sided", DrawnBody, Pin)
+_CROWN = 0.65  # of the way from the neck to the middle of the head, beyond it
 _SAME_MOMENT = 1e-3  # frames
 
 
 def set_stance(corrections: Corrections, walk: WalkAnalysis, frame: int, figure: Figure) -> Corrections:
     """Take this figure as the person's shape, and as their pose in this frame."""
     replaced = [*walk.corrections.stances, *(pin for pin in walk.corrections.pins if pin.frame == frame)]
-    kept = remove(corrections, *replaced)
-    return kept.changed(stances=(*kept.stances, record_body(figure, frame, walk.walk.middle(frame))))
+    kept, fitted = remove(corrections, *replaced), walk.fit.figure(frame)
+    # A heel or toe that has only followed its ankle is left to the fit.
+    placed = [name for drawn in walk.corrections.stances if drawn.frame == frame for name in drawn.joints]
+    placed += [name for name in HANDLES if not np.allclose(figure.offset(name), fitted.offset(name))]
+    return kept.changed(stances=(*kept.stances, record_body(figure, frame, walk.walk.middle(frame), placed)))
 
 
 def snap(walk: WalkAnalysis, frame: int, figure: Figure) -> Figure:
-    """The figure after the sampler has pulled it onto this frame's silhouette."""
+    """Return the figure after the sampler has pulled it onto this frame's silhouette."""
     return snap_to_silhouette(walk.tracking, record_body(figure, frame, walk.walk.middle(frame)))
 
 
@@ -50,7 +54,7 @@ def mark_walk(
 ) -> Corrections:
     """Follow a person whom the app missed, from a figure placed on them."""
     head, neck = figure.joints[JOINT["head"]], figure.joints[JOINT["neck"]]
-    top, sole = head[1] - 0.65 * np.linalg.norm(head - neck), figure.joints[:, 1].max()
+    top, sole = head[1] - _CROWN * np.linalg.norm(head - neck), figure.joints[:, 1].max()
     at = (figure.point("hip")[0], float(top + sole) / 2)
     marked = MarkedWalk(
         frame=frame,
@@ -65,14 +69,14 @@ def mark_walk(
 
 
 def uncut_at(corrections: Corrections, analysis: ClipAnalysis, mark: MarkedWalk) -> Corrections:
-    """Someone who deletes a bad walk and then marks the same person wants them back."""
+    """Remove the cuts under a mark: someone who deletes a bad walk and marks the same person wants them back."""
     same = [walk for walk in analysis.search.walks if belongs_to(mark, walk)]
     over = [cut for cut in corrections.cuts if cut.first_frame <= mark.frame <= cut.last_frame]
     return remove(corrections, *(cut for cut in over if any(belongs_to(cut, walk) for walk in same)))
 
 
 def pin(
-    corrections: Corrections, walk: WalkAnalysis, frame: int, figure: Figure, handles: Iterable[Handle] = HANDLES
+    corrections: Corrections, walk: WalkAnalysis, frame: int, figure: Figure, handles: Iterable[str] = HANDLES
 ) -> Corrections:
     """Hold these joints where the figure has them. Joints already pinned in the frame move to the figure too."""
     earlier = [pin for pin in walk.corrections.pins if pin.frame == frame]
@@ -105,6 +109,24 @@ def swap_legs(corrections: Corrections, walk: WalkAnalysis, from_frame: int | No
     )
 
 
+def turn_round(corrections: Corrections, walk: WalkAnalysis) -> Corrections:
+    """Make the walker face the other way. Their drawn body, pins and names of legs were of the wrong way, and go."""
+    own, row = walk.corrections, len(walk.fit) // 2
+    kept = remove(corrections, *own.stances, *own.pins, *own.leading_legs)
+    return _override(kept, walk, walk.first_frame + row, facing=name_facing(walk.fit.headings_deg[row] + 180))
+
+
+def set_gait(corrections: Corrections, walk: WalkAnalysis, gait: Gait) -> Corrections:
+    """Say whether this is a walk or a run."""
+    return _override(corrections, walk, walk.first_frame + len(walk.fit) // 2, gait=gait)
+
+
+def _override(corrections: Corrections, walk: WalkAnalysis, frame: int, **said: Any) -> Corrections:
+    earlier = [old for old in walk.corrections.overrides if any(getattr(old, name) for name in said)]
+    kept = remove(corrections, *earlier)
+    return kept.changed(overrides=(*kept.overrides, Override(frame=frame, at=walk.walk.middle(frame), **said)))
+
+
 def exclude(corrections: Corrections, walk: WalkAnalysis, first_frame: int, last_frame: int) -> Corrections:
     frame = _find_nearest_frame(walk, first_frame)
     excluded = Exclusion(frame=frame, at=walk.walk.middle(frame), last_frame=last_frame)
@@ -131,7 +153,7 @@ def delete_walk(corrections: Corrections, walk: WalkAnalysis) -> Corrections:
 
 
 def add_event(corrections: Corrections, walk: WalkAnalysis, side: Side, event: EventKind, moment: float) -> Corrections:
-    """`moment` is a fractional frame number of the clip."""
+    """Add an event. `moment` is a fractional frame number of the clip."""
     frame = _find_nearest_frame(walk, moment)
     added = EventEdit(frame=frame, at=walk.walk.middle(frame), action="add", side=side, event=event, moment=moment)
     return corrections.changed(events=(*corrections.events, added))
@@ -154,20 +176,17 @@ def move_event(
 
 
 def remove(corrections: Corrections, *unwanted: PlacedCorrection) -> Corrections:
-    """Without these pins, exclusions or other placed corrections."""
+    """Return the corrections without these pins, exclusions or other placed corrections."""
     return corrections.keeping(lambda placed: placed not in unwanted)
 
 
 def reset_walk(corrections: Corrections, walk: WalkAnalysis) -> Corrections:
-    """Back to the automatic fit of this walk. Its extent stays as it is."""
+    """Go back to the automatic fit of this walk. Its extent stays as it is."""
     return remove(corrections, *(p for p in walk.corrections.placed() if not isinstance(p, Cut | MarkedWalk)))
 
 
 def _exchange_sides(placed: _Sided) -> _Sided:
-    def exchanged(handle: str) -> str:
-        return handle.replace("left", "right") if "left" in handle else handle.replace("right", "left")
-
-    return placed.changed(joints={exchanged(handle): point for handle, point in placed.joints.items()})
+    return placed.changed(joints={mirror_name(handle): point for handle, point in placed.joints.items()})
 
 
 def _find_nearest_frame(walk: WalkAnalysis, moment: float) -> int:
@@ -175,17 +194,18 @@ def _find_nearest_frame(walk: WalkAnalysis, moment: float) -> int:
 
 
 def _cut(corrections: Corrections, walk: WalkAnalysis, first_frame: int, last_frame: int) -> Corrections:
-    """The shape, the sides and the exclusions go on holding in the pieces that remain."""
+    """Cut frames out. The shape, the sides, the overrides and the exclusions go on holding in what remains."""
     whole, own = walk.walk, walk.corrections
     # It is placed as far from the walk's ends as it can be, since they move with the settings.
     frame = int(np.clip((whole.first_frame + whole.last_frame) // 2, min(first_frame, last_frame), last_frame))
     cut = Cut(frame=frame, at=whole.middle(frame), first_frame=first_frame, last_frame=last_frame)
-    kept = remove(corrections, *own.leading_legs, *own.exclusions)
+    kept = remove(corrections, *own.leading_legs, *own.exclusions, *own.overrides)
     for piece in apply_cuts([whole], Corrections(cuts=(cut,))):
         carried = carry_into(piece, walk.fit, own)
         kept = kept.changed(
             stances=(*kept.stances, *(stance for stance in carried.stances if stance not in own.stances)),
             leading_legs=kept.leading_legs + carried.leading_legs,
             exclusions=kept.exclusions + carried.exclusions,
+            overrides=kept.overrides + carried.overrides,
         )
     return kept.changed(cuts=(*kept.cuts, cut))

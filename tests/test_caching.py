@@ -41,7 +41,7 @@ def test_the_search_is_keyed_by_the_networks_content_and_not_its_name(runs, netw
         assert runs.count("find_walks") == searches
 
 
-@pytest.mark.parametrize("name", ["landmarks", "step_phase", "scales", "view_deg", "seen", "pictures"])
+@pytest.mark.parametrize("name", ["landmarks", "step_phase", "scales", "headings_deg", "seen", "pictures"])
 def test_the_fit_is_keyed_by_all_that_it_reads(runs, name):
     walk = load_walk("network")[0]
     others = {"seen": np.arange(len(walk)) != 5, "pictures": None}

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from benchmarks.known_joints import Errors, Known
 from gaitviewer import editing
 from gaitviewer.biped.figure import JOINT, Figure
-from gaitviewer.corrections.entries import HANDLES, Corrections
+from gaitviewer.corrections.entries import Corrections
 from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.stages import analyze, analyze_range, revise
 from gaitviewer.settings import Settings
+from gaitviewer.skeleton import HANDLES
 from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.sample_clips import list_scenes

@@ -1,6 +1,7 @@
-"""The five-link body: its shape with anthropometric priors, its pose with joint limits, and its joints.
+"""The five-link body in 3-D: its shape and pose as arrays laid out from the skeleton, and its joints in a crop.
 
 Lengths are crop pixels. Every crop has the same body height, which makes the shape independent of scale.
+Left and right are as the crop shows them, and so exchanged where it mirrors the picture.
 """
 
 import math
@@ -8,118 +9,116 @@ import math
 import numpy as np
 from numba import njit
 
-from gaitviewer.biped.projection import COS_YAW, FORWARD, LATERAL, RAY_PER_ROW, ROLL, SIN_YAW, TOP_RAY
+from gaitviewer.biped.figure import JOINT, JOINTS
+from gaitviewer.biped.projection import COS_HEADING, FORWARD, LATERAL, RAY_PER_ROW, ROLL, SIN_HEADING, TOP_RAY
 from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import BODY_PX
+from gaitviewer.skeleton import PARTS, SEGMENTS, SIDES, SKELETON, WIDTHS, Size, mirror_name
 
-# Mean and standard deviation in body heights. Lengths follow Drillis and Contini's proportions, as Winter gives
-# them; widths are those of clothed adults from the side.
-_PROPORTIONS = {
-    "trunk": (0.303, 0.020),
-    "thigh": (0.237, 0.014),
-    "shank": (0.243, 0.014),
-    "trunk_top": (0.125, 0.025),
-    "trunk_bottom": (0.135, 0.025),
-    "thigh_top": (0.105, 0.018),
-    "thigh_bottom": (0.072, 0.014),
-    "shank_top": (0.072, 0.014),
-    "shank_bottom": (0.050, 0.014),
-    "head_up": (0.105, 0.015),
-    "head_forward": (0.020, 0.020),
-    "head_radius": (0.060, 0.008),
-    "pelvis_forward": (0.0, 0.013),  # of the trunk's lower base from the hip
-    "pelvis_down": (-0.02, 0.020),
-    "heel_back": (0.032, 0.008),
-    "toe_forward": (0.110, 0.015),
-    "foot_drop": (0.016, 0.012),  # of the foot's axis below the ankle
-    "heel_depth": (0.052, 0.014),
-    "toe_depth": (0.030, 0.008),
-    "half_breadth": (0.048, 0.010),  # from the midline to a hip
-    "near_foot_drop": (0.0, 0.006),  # what the camera's unknown height adds to the perspective
-    "near_leg_forward": (0.0, 0.004),  # and what an error in the view angle adds
-}
-SHAPE_MEAN, SHAPE_SD = BODY_PX * np.array(list(_PROPORTIONS.values())).T.copy()
-TRUNK, THIGH, SHANK, TRUNK_TOP, TRUNK_BOTTOM, THIGH_TOP, THIGH_BOTTOM, SHANK_TOP, SHANK_BOTTOM = range(9)
-HEAD_UP, HEAD_FORWARD, HEAD_RADIUS, PELVIS_FORWARD, PELVIS_DOWN = range(9, 14)
-HEEL_BACK, TOE_FORWARD, FOOT_DROP, HEEL_DEPTH, TOE_DEPTH = range(14, 19)
-HALF_BREADTH, NEAR_FOOT_DROP, NEAR_LEG_FORWARD = range(19, 22)
-SHAPE_WIDTHS = slice(TRUNK_TOP, SHANK_BOTTOM + 1)
-SHAPE_SIGNED = slice(HALF_BREADTH, NEAR_LEG_FORWARD + 1)  # these change sign when the legs are exchanged
-# From an adult's proportions to a four-year-old's: a larger head, a longer trunk and shorter legs.
-YOUTH = BODY_PX * np.array(
-    [
-        {TRUNK: 0.01, THIGH: -0.025, SHANK: -0.027, HEAD_UP: 0.022, HEAD_RADIUS: 0.02}.get(value, 0.0)
-        for value in range(len(SHAPE_MEAN))
-    ]
+_OTHER_SIZES = (
+    Size("pelvis_forward", 0.0, 0.009),  # of the trunk's lower base from the hip
+    Size("pelvis_down", -0.02, 0.020),
+    Size("half_breadth", 0.048, 0.010),  # from the midline to a hip
+    # What is not known of the camera is fitted with the shape.
+    Size("near_foot_drop", 0.0, 0.006),  # its height
+    Size("near_leg_forward", 0.0, 0.008),  # an error in the heading
+    Size("pitch", 0.0, 0.08),  # how much more steeply it looks down at the hip
+    Size("lens", 0.0, 0.08),  # and how much more for each body height below that
 )
+_SIZES = {
+    size.name: size
+    for sizes in (
+        *((j.forward, j.down) for j in SKELETON),
+        *(p.depths + (p.breadths or ()) for p in PARTS),
+        _OTHER_SIZES,
+    )
+    for size in filter(None, sizes)
+}
+SHAPE = {name: index for index, name in enumerate(_SIZES)}
+SHAPE_MEAN, SHAPE_SD, YOUTH = BODY_PX * np.array([size[1:4] for size in _SIZES.values()]).T.copy()
+SHAPE_WIDTHS = [SHAPE[name] for name in WIDTHS]
+SHAPE_LENGTHS = TRUNK_LENGTH, THIGH_LENGTH, SHANK_LENGTH = [SHAPE[name] for name in ("trunk", "thigh", "shank")]
+SHAPE_SIGNED = HALF_BREADTH, _NEAR_FOOT_DROP, _NEAR_LEG_FORWARD = [
+    SHAPE[name] for name in ("half_breadth", "near_foot_drop", "near_leg_forward")
+]  # these change sign when the legs are exchanged
+SHAPE_CAMERA = _PITCH, _LENS = [SHAPE["pitch"], SHAPE["lens"]]
 
-# A pose: the hip in the crop, then elevation angles in radians. A foot's is 0 when flat, positive toes up.
-X, Y, LEAN, NEAR_THIGH, NEAR_SHANK, NEAR_FOOT, FAR_THIGH, FAR_SHANK, FAR_FOOT = range(9)
-POSE_SIZE = 9
-POSE_EXCHANGED = [X, Y, LEAN, FAR_THIGH, FAR_SHANK, FAR_FOOT, NEAR_THIGH, NEAR_SHANK, NEAR_FOOT]
+# A pose: the hip in the crop, then radians. An elevation is positive when the lower end leads, or the toes are up.
+# A tilt is out of the sagittal plane, positive away from the midline.
+_POSE_NAMES = ("x", "y", *(part.name for part in SEGMENTS), *(f"{part.name}_tilt" for part in SEGMENTS))
+POSE = {name: index for index, name in enumerate(_POSE_NAMES)}
+POSE_SIZE = len(POSE)
+X, Y, TRUNK, TRUNK_TILT = (POSE[name] for name in ("x", "y", "trunk", "trunk_tilt"))
+LEGS = np.array([[POSE[part.name] for part in SEGMENTS if part.side == side] for side in SIDES])  # (side, segment)
+THIGHS, SHANKS, FEET = LEGS.T.copy()
+TO_TILT = len(SEGMENTS)  # from an elevation to its segment's tilt
+TO_RIGHT = np.array([-1.0 if name.startswith("left") else 1.0 for name in POSE])  # the way that a positive tilt goes
+POSE_EXCHANGED = [POSE[mirror_name(name)] for name in POSE]
 
-# Joints in the order of `figure.JOINTS`, the near leg first.
-HIP, NECK, HEAD, NEAR_LEG, FAR_LEG = 0, 1, 2, 3, 8
-KNEE, ANKLE, HEEL, TOE = range(1, 5)  # after the leg's own hip
-JOINT_COUNT = 13
-JOINTS_EXCHANGED = [HIP, NECK, HEAD, *range(FAR_LEG, JOINT_COUNT), *range(NEAR_LEG, FAR_LEG)]
-
-_LEAN_LIMITS = (math.radians(-25), math.radians(60))
-_THIGH_LIMITS = (math.radians(-55), math.radians(100))
-_KNEE_LIMITS = (math.radians(-8), math.radians(150))
-_ANKLE_LIMITS = (math.radians(-60), math.radians(45))
-BREADTH_AT = (1.0, 0.85, 0.7, 0.7, 0.8)  # hip to toe: the feet come down nearer the midline than the hips are
+JOINT_COUNT = len(JOINTS)
+JOINTS_EXCHANGED = [JOINT[mirror_name(name)] for name in JOINTS]
+# Columns of a placed joint: crop x and y, then from the hip forwards, down and to the right.
+JOINT_COLUMNS = AT_X, AT_Y, AHEAD, BELOW, RIGHTWARD = range(5)
 
 
-@njit(nogil=True, fastmath=True, inline="always")
-def _past(value: float, limits: tuple[float, float]) -> float:
-    return max(limits[0] - value, value - limits[1], 0.0)
+def index_sizes(rows: list[tuple[Size | None, ...]]) -> tuple[np.ndarray, Floats]:
+    """Return each size's place in a shape and its factor, as kernels read them. A missing size has the factor 0."""
+    places = [[SHAPE[size.name] if size else 0 for size in row] for row in rows]
+    return np.array(places), np.array([[size.factor if size else 0.0 for size in row] for row in rows])
+
+
+_PARENT = np.array([JOINT[joint.parent or joint.name] for joint in SKELETON])
+_ANGLE = np.array([POSE[joint.segment or "trunk"] for joint in SKELETON])
+_OFFSET, _OFFSET_FACTOR = index_sizes([(joint.forward, joint.down) for joint in SKELETON])
+_SIDE_SIGN = np.array([{"left": -1.0, "right": 1.0, None: 0.0}[joint.side] for joint in SKELETON])
+OUTWARD = _SIDE_SIGN * [joint.outward for joint in SKELETON]
+
+_LIMITED = np.array([(POSE[part.name], POSE[part.parent] if part.parent else -1, part.sign) for part in SEGMENTS])
+_LIMITS = np.radians([part.limits_deg or () for part in SEGMENTS])
+
+
+def build_pose(position_px: tuple[float, float], elevations_deg: dict[str, float], tilt_deg: float) -> Floats:
+    """Return a value for each of a pose's, such as its spread, with the same for both sides."""
+    angles_deg = [elevations_deg[part.kind] for part in SEGMENTS] + [tilt_deg] * len(SEGMENTS)
+    return np.array([*position_px, *np.radians(angles_deg)])
 
 
 @njit(nogil=True, fastmath=True, inline="always")
 def measure_overextension(pose: Floats) -> float:
-    """Radians by which the joints are bent further than joints go."""
-    excess = _past(pose[LEAN], _LEAN_LIMITS)
-    for thigh in (NEAR_THIGH, FAR_THIGH):
-        excess += _past(pose[thigh], _THIGH_LIMITS)
-        excess += _past(pose[thigh] - pose[thigh + 1], _KNEE_LIMITS)
-        excess += _past(pose[thigh + 2] - pose[thigh + 1], _ANKLE_LIMITS)
+    """Return the radians by which the joints are bent further than joints go."""
+    excess = 0.0
+    for row in range(len(_LIMITED)):
+        own, parent, sign = _LIMITED[row, 0], _LIMITED[row, 1], _LIMITED[row, 2]
+        angle = sign * (pose[own] - (pose[parent] if parent >= 0 else 0.0))
+        excess += max(_LIMITS[row, 0] - angle, angle - _LIMITS[row, 1], 0.0)
     return excess
 
 
 @njit(nogil=True, fastmath=True, inline="always")
-def place_upper_body(pose: Floats, shape: Floats, view: Floats, joints: Floats) -> None:
-    """Fill in rows of `joints`: crop x and y, then forwards and down from the hip in the sagittal plane."""
-    sin, cos = math.sin(pose[LEAN]), math.cos(pose[LEAN])
-    up = shape[TRUNK] + shape[HEAD_UP]
-    _project(pose, view, joints, HIP, 0.0, 0.0, 0.0)
-    _project(pose, view, joints, NECK, shape[TRUNK] * sin, -shape[TRUNK] * cos, 0.0)
-    _project(pose, view, joints, HEAD, up * sin + shape[HEAD_FORWARD] * cos, shape[HEAD_FORWARD] * sin - up * cos, 0.0)
+def place_joints(pose: Floats, shape: Floats, view: Floats, joints: Floats, moved: int) -> None:
+    """Fill in the rows of `joints` whose bits are set in `moved`."""
+    angle, sin, cos = -1, 0.0, 1.0
+    for joint in range(JOINT_COUNT):
+        if not moved >> joint & 1:
+            continue
+        ahead, below, rightward, parent = 0.0, 0.0, 0.0, _PARENT[joint]
+        if parent != joint:
+            if angle != _ANGLE[joint]:
+                angle = _ANGLE[joint]
+                sin, cos = math.sin(pose[angle]), math.cos(pose[angle])
+            forward = _OFFSET_FACTOR[joint, 0] * shape[_OFFSET[joint, 0]]
+            down = _OFFSET_FACTOR[joint, 1] * shape[_OFFSET[joint, 1]]
+            ahead = joints[parent, AHEAD] + forward * cos + down * sin
+            below = joints[parent, BELOW] - forward * sin + down * cos
+            rightward = joints[parent, RIGHTWARD] + shape[HALF_BREADTH] * (OUTWARD[joint] - OUTWARD[parent])
+            rightward += (_SIDE_SIGN[joint] or 1.0) * pose[angle + TO_TILT] * (forward + down)
+        joints[joint, AHEAD], joints[joint, BELOW], joints[joint, RIGHTWARD] = ahead, below, rightward
 
-
-@njit(nogil=True, fastmath=True, inline="always")
-def place_leg(pose: Floats, shape: Floats, view: Floats, joints: Floats, near: bool) -> None:
-    first, thigh, sign = (NEAR_LEG, NEAR_THIGH, 1.0) if near else (FAR_LEG, FAR_THIGH, -1.0)
-    knee_x, knee_y = shape[THIGH] * math.sin(pose[thigh]), shape[THIGH] * math.cos(pose[thigh])
-    ankle_x = knee_x + shape[SHANK] * math.sin(pose[thigh + 1])
-    ankle_y = knee_y + shape[SHANK] * math.cos(pose[thigh + 1])
-    sin, cos = math.sin(pose[thigh + 2]), math.cos(pose[thigh + 2])
-    under_x, under_y = ankle_x + shape[FOOT_DROP] * sin, ankle_y + shape[FOOT_DROP] * cos
-    forwards = (0.0, knee_x, ankle_x, under_x - shape[HEEL_BACK] * cos, under_x + shape[TOE_FORWARD] * cos)
-    downs = (0.0, knee_y, ankle_y, under_y + shape[HEEL_BACK] * sin, under_y - shape[TOE_FORWARD] * sin)
-    for joint in range(5):
-        nearer = sign * shape[HALF_BREADTH] * BREADTH_AT[joint]
-        _project(pose, view, joints, first + joint, forwards[joint], downs[joint], nearer)
-        joints[first + joint, 0] += sign * shape[NEAR_LEG_FORWARD]
-        joints[first + joint, 1] += sign * shape[NEAR_FOOT_DROP]
-
-
-@njit(nogil=True, fastmath=True, inline="always")
-def _project(pose: Floats, view: Floats, joints: Floats, joint: int, forward: float, down: float, near: float) -> None:
-    ray = view[TOP_RAY] + (pose[Y] + down) * view[RAY_PER_ROW]
-    x = forward * view[FORWARD] + near * view[LATERAL]
-    y = down + (forward * view[SIN_YAW] + near * view[COS_YAW]) * ray
-    joints[joint, 0] = pose[X] + x - view[ROLL] * y
-    joints[joint, 1] = pose[Y] + y + view[ROLL] * x
-    joints[joint, 2] = forward
-    joints[joint, 3] = down
+        closer = ahead * view[SIN_HEADING] + rightward * view[COS_HEADING]
+        ray = view[TOP_RAY] + (pose[Y] + below) * view[RAY_PER_ROW]
+        ray += (shape[_PITCH] + shape[_LENS] * below / BODY_PX) / BODY_PX
+        x = ahead * view[FORWARD] + rightward * view[LATERAL]
+        y = below + closer * ray
+        nearness = _SIDE_SIGN[joint] * view[COS_HEADING]
+        joints[joint, AT_X] = pose[X] + x - view[ROLL] * y + nearness * view[COS_HEADING] * shape[_NEAR_LEG_FORWARD]
+        joints[joint, AT_Y] = pose[Y] + y + view[ROLL] * x + nearness * shape[_NEAR_FOOT_DROP]

@@ -1,37 +1,55 @@
-"""How the camera sees the sagittal plane in each frame, to first order in the body's depth."""
+"""How the camera sees the body in each frame, to first order in the body's depth."""
 
 import numpy as np
 
 from gaitviewer.common.arrays import Floats
 from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, Walk
 
-# Columns of a view. FORWARD and LATERAL: crop x for a unit forwards and a unit towards the camera.
+# Columns of a view. FORWARD and LATERAL: crop x for a unit forwards and a unit to the walker's right.
 # TOP_RAY and RAY_PER_ROW: how steeply the camera looks down at a row of the crop.
-FORWARD, LATERAL, SIN_YAW, COS_YAW, TOP_RAY, RAY_PER_ROW, ROLL = range(7)
+# SAGITTAL_SHARE: the squared cosine of the angle between the line of sight and the side view.
+FORWARD, LATERAL, SIN_HEADING, COS_HEADING, TOP_RAY, RAY_PER_ROW, ROLL, SAGITTAL_SHARE = range(8)
 
-_LEAST_FORWARD = 0.35  # more foreshortening than this would turn noise into angles
+SAGITTAL_WITHIN_DEG = 58.0  # of the side; beyond this, foreshortening more than doubles an angle's error
+FRONTAL_FROM_DEG = 62.0
+TILTS_SHOW_BELOW = 0.5  # of SAGITTAL_SHARE
+
 _LEVELLING_TRAVEL = 1.0  # body heights of path from which its slope is half believed
-_LEVELLING_YAW_DEG = 12.0  # past this a sloping path is perspective, not a tilted camera
+_LEVELLING_VIEW_DEG = 12.0  # past this a sloping path is perspective, not a tilted camera
+_LEAST_TRAVEL = 0.1
 _MOST_ROLL = 0.3
 
 
 def compute_views(walk: Walk) -> Floats:
-    """One row for each frame."""
+    """Return one row for each frame."""
     width, height = walk.picture_size
-    yaw = np.radians(walk.view_deg)
+    heading = np.radians(walk.headings_deg)
     across = walk.facing * (walk.origins[:, 0] - width / 2) / walk.focal_px
-    views = np.empty((len(walk), 7))
-    views[:, FORWARD] = np.maximum(np.cos(yaw) + across * np.sin(yaw), _LEAST_FORWARD)
-    views[:, LATERAL] = across * np.cos(yaw) - np.sin(yaw)
-    views[:, SIN_YAW], views[:, COS_YAW] = np.sin(yaw), np.cos(yaw)
+    views = np.empty((len(walk), SAGITTAL_SHARE + 1))
+    views[:, FORWARD] = np.cos(heading) + across * np.sin(heading)
+    views[:, LATERAL] = across * np.cos(heading) - np.sin(heading)
+    views[:, SIN_HEADING], views[:, COS_HEADING] = np.sin(heading), np.cos(heading)
     views[:, TOP_RAY] = (walk.origins[:, 1] - GROUND_Y * walk.scales - height / 2) / walk.focal_px
     views[:, RAY_PER_ROW] = walk.scales / walk.focal_px
     views[:, ROLL] = estimate_roll(walk)
+    views[:, SAGITTAL_SHARE] = views[:, FORWARD] ** 2 / (1 + across**2)
     return views
 
 
+def measure_obliquity_deg(views: Floats) -> Floats:
+    """Return how far each frame's line of sight is from the walker's side."""
+    return np.degrees(np.arccos(np.sqrt(views[:, SAGITTAL_SHARE]).clip(0, 1)))
+
+
+def split_shift(views: Floats, dx: Floats) -> tuple[Floats, Floats]:
+    """Return the least move forwards and rightwards that shifts points (n, k) by `dx` in the crop."""
+    forward, lateral = views[:, [FORWARD]], views[:, [LATERAL]] * (views[:, [SAGITTAL_SHARE]] < TILTS_SHOW_BELOW)
+    per_px = dx / (forward**2 + lateral**2)
+    return forward * per_px, lateral * per_px
+
+
 def estimate_roll(walk: Walk) -> float:
-    """The slope, in the crop, of a level line: that of the path, less what coming closer explains."""
+    """Return the slope, in the crop, of a level line: that of the path, less what coming closer explains."""
     path = walk.origins - walk.camera_shifts
     if not np.isfinite(path).all():
         return 0.0
@@ -39,7 +57,7 @@ def estimate_roll(walk: Walk) -> float:
     level = (walk.origins[:, 1].mean() - walk.picture_size[1] / 2) / walk.scales.mean()
     x, y = walk.facing * path[:, 0], path[:, 1] - level * walk.scales
     travel = np.ptp(x) / (BODY_PX * walk.scales.mean())
-    if travel < 0.1:
+    if travel < _LEAST_TRAVEL:
         return 0.0
-    belief = 1 / (1 + (_LEVELLING_TRAVEL / travel) ** 4) / (1 + (walk.view_deg / _LEVELLING_YAW_DEG) ** 4)
+    belief = 1 / (1 + (_LEVELLING_TRAVEL / travel) ** 4) / (1 + (walk.view_deg / _LEVELLING_VIEW_DEG) ** 4)
     return float(np.clip(belief * np.polyfit(x, y, 1)[0], -_MOST_ROLL, _MOST_ROLL))

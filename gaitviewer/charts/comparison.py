@@ -19,10 +19,10 @@ from gaitviewer.charts.walk import (
     shade_unreliable,
 )
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import SIDES, Side
 from gaitviewer.gait.strides import CYCLE_PCT
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.pipeline.traces import compute_trace, learn_space
+from gaitviewer.skeleton import SIDES, Side
 
 _STYLES = (SOLID, DASHED)
 

@@ -12,10 +12,10 @@ from gaitviewer.biped.fit import Fit
 from gaitviewer.charts.chart import FAINT, GHOST, Axis, Chart, Cursor, Dot, Layer, Line, Markers, Ribbon, Spans, Symbol
 from gaitviewer.charts.palette import Colour
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import SIDES, Side
 from gaitviewer.gait.signals import SIGNALS, compute_signals
 from gaitviewer.gait.strides import CYCLE_PCT, Curve
 from gaitviewer.pipeline.analysis import WalkAnalysis
+from gaitviewer.skeleton import SIDES, Side
 
 # Each joint here gets a chart over time, over the cycle and in comparisons.
 FLEXIONS: dict[Curve, Callable[[Fit, Side], Floats]] = {"hip": Fit.hip_deg, "knee": Fit.knee_deg}
@@ -55,7 +55,9 @@ def chart_elevations(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart
 
 def chart_signals(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart]:
     def chart_signal(column: int) -> Chart:
-        series = _Series(lambda fit: compute_signals(fit)[:, column], "accent", "{:z.2f}")
+        series = _Series(
+            lambda fit: np.where(fit.shows_sagittal, compute_signals(fit)[:, column], np.nan), "accent", "{:z.2f}"
+        )
         return _chart_over_time(walk, ghost, SIGNALS[column].replace("_", " ").capitalize(), _SIGNAL_AXIS, [series])
 
     return [chart_signal(column) for column in range(len(SIGNALS))]
@@ -110,10 +112,11 @@ def make_time_axis(walk: WalkAnalysis) -> Axis:
 
 
 def shade_unreliable(walk: WalkAnalysis) -> list[Layer]:
-    """Return the doubtful and the excluded frames as layers for a time axis."""
+    """Return the frames that hide the sagittal plane, the doubtful and the excluded, as layers for a time axis."""
     excluded = Spans.where(walk.fit.excluded, walk.walk.times_s, "muted", "Excluded")
     doubtful = Spans.where(walk.fit.doubtful, walk.walk.times_s, "doubt", "Doubtful")
-    return [doubtful, excluded._replace(opacity=_HATCH_OPACITY, hatched=True)]
+    end_on = Spans.where(~walk.fit.shows_sagittal, walk.walk.times_s, "muted", "From the front or back")
+    return [end_on, doubtful, excluded._replace(opacity=_HATCH_OPACITY, hatched=True)]
 
 
 def _for_both_legs(angle: Callable[[Fit, Side], Floats]) -> list[_Series]:

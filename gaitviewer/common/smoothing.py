@@ -1,12 +1,15 @@
 """Local regression, which stays unbiased to the ends of a walk and across gaps in it."""
 
+import cv2
 import numpy as np
 from numba import njit
 
-from gaitviewer.common.arrays import Floats
+from gaitviewer.common.arrays import Array, Floats
 
 _KNOTS_PER_SIGMA = 3
 _REWEIGHTINGS = 3
+_LEAST_WEIGHT = 1e-3  # so that rows with no weight still have a mean
+_NARROWEST = 0.1
 _RIDGE = 1e-13  # keeps a window with too few frames solvable
 
 
@@ -53,3 +56,12 @@ def fit_local_line(
         misses = np.abs(values - fitted)
         trust = weights / (1 + (misses / (3 * np.median(misses[weights > 0]) + 1e-9)) ** 2) ** 2
     return fitted, line[:, 1]
+
+
+def smooth(values: Floats, width: float, weights: Floats | None = None) -> Floats:
+    """Return a weighted Gaussian mean along the first axis. `width` is its standard deviation, in rows."""
+    columns = values.reshape(len(values), -1)
+    weights = np.ones((len(values), 1)) if weights is None else weights[:, None] + _LEAST_WEIGHT
+    kernel = cv2.getGaussianKernel(2 * int(3 * width) + 3, max(width, _NARROWEST))
+    sums: Array = cv2.filter2D(np.hstack([columns * weights, weights]), -1, kernel, borderType=cv2.BORDER_CONSTANT)
+    return (sums[:, :-1] / sums[:, -1:]).reshape(values.shape)

@@ -6,19 +6,15 @@ Everything is in picture pixels and frame numbers, so that it outlives settings 
 from collections.abc import Callable, Iterator
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
+from gaitviewer.skeleton import HANDLES, LINK_ENDS, WIDTHS, Side
 
-Side = Literal["left", "right"]
 Direction = Literal["left", "right"]
+Facing = Literal["left", "right", "camera", "away"]
+Gait = Literal["walk", "run"]
 EventKind = Literal["heel_strike", "toe_off"]
-Handle = Literal["hip", "neck", "left_knee", "left_ankle", "right_knee", "right_ankle"]
-Width = Literal["trunk_top", "trunk_bottom", "thigh_top", "thigh_bottom", "shank_top", "shank_bottom"]
-
-HANDLES: tuple[Handle, ...] = ("hip", "neck", "left_knee", "left_ankle", "right_knee", "right_ankle")
-WIDTHS: tuple[Width, ...] = ("trunk_top", "trunk_bottom", "thigh_top", "thigh_bottom", "shank_top", "shank_bottom")
-SIDES: tuple[Side, Side] = ("left", "right")
 
 Coordinate = Annotated[float, Field(ge=-100_000, le=100_000)]
 Length = Annotated[float, Field(gt=0, le=100_000)]
@@ -26,15 +22,24 @@ Frame = Annotated[int, Field(ge=0, le=100_000_000)]
 Point = tuple[Coordinate, Coordinate]
 
 
-def other_side(side: Side) -> Side:
-    return "right" if side == "left" else "left"
+def _one_of(names: tuple[str, ...]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in names:
+            raise ValueError(f"it is none of {', '.join(names)}")
+        return name
+
+    return AfterValidator(check)
+
+
+Handle = Annotated[str, _one_of(HANDLES)]
+Width = Annotated[str, _one_of(WIDTHS)]
 
 
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def changed(self, **fields: object) -> Self:
-        """A checked copy with other values."""
+        """Return a checked copy with other values."""
         return self.model_validate(dict(self) | fields)
 
 
@@ -51,12 +56,14 @@ class DrawnBody(PlacedCorrection):
     joints: dict[Handle, Point]
     widths_px: dict[Width, Length]
 
-    @field_validator("joints", "widths_px")
-    @classmethod
-    def _complete(cls, values: dict) -> dict:
-        if len(values) != len(HANDLES):
-            raise ValueError("a stance gives all six joints and all six widths")
-        return values
+    @model_validator(mode="after")
+    def _check_complete(self) -> Self:
+        """Require the five links. Other joints are optional, so that the skeleton can grow."""
+        if missing := {*LINK_ENDS, *WIDTHS} - {*self.joints, *self.widths_px}:
+            raise ValueError(
+                f"a stance gives all six joints and all six widths, but lacks {', '.join(sorted(missing))}"
+            )
+        return self
 
 
 class Pin(PlacedCorrection):
@@ -94,6 +101,13 @@ class MarkedWalk(PlacedCorrection):
     last_frame: Frame | None = None
 
 
+class Override(PlacedCorrection):
+    """Which way the walker faces in this frame, or whether they walk or run, where the app has judged otherwise."""
+
+    facing: Facing | None = None
+    gait: Gait | None = None
+
+
 class EventEdit(PlacedCorrection):
     """A heel strike or toe-off added or removed at `moment`, a fractional frame number. A move is one of each."""
 
@@ -111,11 +125,11 @@ class ScaleLine(_Record):
     length_m: float = Field(gt=0, le=1000)
 
 
-_PLACED_FIELDS = ("stances", "pins", "leading_legs", "exclusions", "cuts", "marked_walks", "events")
+_PLACED_FIELDS = ("stances", "pins", "leading_legs", "exclusions", "cuts", "marked_walks", "overrides", "events")
 
 
 class Corrections(_Record):
-    """Immutable, so that undo keeps earlier values and a background fit can read them safely."""
+    """All that a person has said about a clip. It is immutable, so that undo and background fits can keep it."""
 
     stances: tuple[DrawnBody, ...] = ()
     pins: tuple[Pin, ...] = ()
@@ -123,6 +137,7 @@ class Corrections(_Record):
     exclusions: tuple[Exclusion, ...] = ()
     cuts: tuple[Cut, ...] = ()
     marked_walks: tuple[MarkedWalk, ...] = ()
+    overrides: tuple[Override, ...] = ()
     events: tuple[EventEdit, ...] = ()
     fps: float | None = Field(default=None, ge=FRAME_RATES[0], le=FRAME_RATES[1])
     height_m: float | None = Field(default=None, ge=HEIGHTS_M[0], le=HEIGHTS_M[1])
@@ -135,7 +150,7 @@ class Corrections(_Record):
             yield from getattr(self, name)
 
     def keeping(self, wanted: Callable[[PlacedCorrection], bool]) -> Self:
-        """A copy with only the wanted placed corrections, and all that concerns the clip as a whole."""
+        """Return a copy with only the wanted placed corrections, and all that concerns the clip as a whole."""
         return self.model_copy(update={name: tuple(filter(wanted, getattr(self, name))) for name in _PLACED_FIELDS})
 
 

@@ -1,8 +1,7 @@
 """The parts of a track in which the person keeps going one way."""
 
 import itertools
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,17 +9,19 @@ import numpy as np
 from gaitviewer.common.arrays import Floats
 from gaitviewer.common.smoothing import fit_local_line, fit_locally
 from gaitviewer.detection.frame_store import FrameStore
+from gaitviewer.detection.top_view import average
 from gaitviewer.detection.tracks import Detection, Track
+from gaitviewer.detection.view_angle import follow_bend_deg
 
 FEWEST_FRAMES = 5
 
-_PACE_S = 0.2
+_PACE_S, _SIZE_S = 0.2, 1.0
 _SLOWEST = 0.04  # body heights a second: a walk in eightfold slow motion is twice this
 _SLOWING = 0.3  # of the person's own pace; below it they are stopping or turning
-_SLOWEST_LEGS = 0.1  # the same for landmarks, which tremble
-_SLIPPING = 0.35  # of the legs' pace; someone who advances more slowly is on a treadmill or followed by the camera
-_LANDMARK_JITTER_S = 0.05
+_SLOWEST_LEGS = 0.1  # the same for the legs of someone on the spot
+_JITTER_S = 0.05
 _STEP_S = 0.4
+_LITTLE_S = 0.7
 _SHINS, _FEET = (0.84, 0.92), (0.95, 1.0)  # of the height, from the top
 _SHORTEST = 0.3  # body heights: about one step
 _OWN_PACE_QUANTILE = 0.75  # above the starts and stops
@@ -28,40 +29,44 @@ _OWN_PACE_QUANTILE = 0.75  # above the starts and stops
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """A part of a track that goes one way."""
+    """A part of a track that is one walk."""
 
     track: Track
     facing: int  # the sign of picture x that is forwards
     room: range  # the frames that it may grow into, short of the same person's other passes
-    on_the_spot: bool
+    on_the_spot: bool = False
+    changes_distance: bool = False  # it is no straight path across the picture
+    is_alone: bool = True  # the track has little else: no turn, pause or other pass
 
 
-class Feet(NamedTuple):
-    """Picture pixels, for each detection of a track."""
-
-    toes_right: Floats  # of the heels
-    ankles_apart: Floats
-
-
-def find_passes(track: Track, store: FrameStore, feet: Feet | None = None) -> list[Pass]:
-    """Return a track's passes; standing and turning lie between them. With `feet`, those on the spot too."""
+def find_passes(track: Track, store: FrameStore) -> list[Pass]:
+    """Return a track's passes across the picture; standing and turning lie between them."""
     if len(track) < FEWEST_FRAMES:
         return []
+    path, speed = measure_path(track, store)
+    runs = [(a, b, facing) for a, b, facing in find_runs(speed, _SLOWEST) if abs(path[b - 1] - path[a]) > _SHORTEST]
+    return [
+        replace(found, changes_distance=find_bend_deg(found.track, store) is not None)
+        for found, _ in build_passes(track, runs, store)
+    ]
+
+
+def find_bend_deg(track: Track, store: FrameStore) -> Floats | None:
+    """Return the heading at each detection if a track plainly bends, and otherwise None."""
+    frames = [detection.frame for detection in track]
+    x, heights = np.array([(detection.x, detection.height) for detection in track]).T
+    return follow_bend_deg(store.times_s[frames], x, heights, store.camera_shifts[frames], store.clip.size)
+
+
+def measure_path(track: Track, store: FrameStore) -> tuple[Floats, Floats]:
+    """Return a track's smooth way to the right, in body heights, and its speed."""
     frames = np.array([detection.frame for detection in track])
-    times_s = store.times_s[frames]
+    times_s, ones = store.times_s[frames], np.ones(len(track))
     heights = np.array([detection.height for detection in track])
     x = np.array([detection.x for detection in track]) - store.camera_shifts[frames, 0]
-    size = np.maximum(fit_local_line(times_s, heights, np.ones(len(x)), 1.0)[0], 0.5 * np.median(heights))
-    path, speed = fit_local_line(times_s, x, np.ones(len(x)), _PACE_S)
-    if feet is not None:
-        facings = np.sign(_average(times_s, feet.toes_right / size))
-        leg_pace = _measure_pace(times_s, feet.ankles_apart / size)
-        busy = leg_pace > _SLOWEST_LEGS
-        if busy.any() and np.median(np.abs(speed / size)[busy] / leg_pace[busy]) < _SLIPPING:
-            return _build_passes(track, _find_runs(facings * leg_pace, _SLOWEST_LEGS), store, on_the_spot=True)
-    runs = _find_runs(speed / size, _SLOWEST)
-    far = [(a, b, facing) for a, b, facing in runs if abs(path[b - 1] - path[a]) > _SHORTEST * size[a:b].mean()]
-    return _build_passes(track, far, store, on_the_spot=False)
+    size = np.maximum(fit_local_line(times_s, heights, ones, _SIZE_S)[0], np.median(heights) / 2)
+    path, speed = fit_local_line(times_s, x, ones, _PACE_S)
+    return np.cumsum(np.diff(path, prepend=path[0]) / size), speed / size
 
 
 def find_stationary_passes(track: Track, store: FrameStore) -> list[Pass]:
@@ -71,7 +76,7 @@ def find_stationary_passes(track: Track, store: FrameStore) -> list[Pass]:
     times_s = store.times_s[[detection.frame for detection in track]]
     spread, toes = np.array([_measure_legs(detection) for detection in track]).T
     pace = np.sign(toes.mean()) * _measure_pace(times_s, 2 * spread)
-    return _build_passes(track, _find_runs(pace, _SLOWEST_LEGS), store, on_the_spot=True)
+    return [replace(found, on_the_spot=True) for found, _ in build_passes(track, find_runs(pace, _SLOWEST_LEGS), store)]
 
 
 def _measure_legs(detection: Detection) -> tuple[float, float]:
@@ -84,13 +89,17 @@ def _measure_legs(detection: Detection) -> tuple[float, float]:
     return (shins["mu20"] / shins["m00"]) ** 0.5 / height, ahead / height
 
 
-def _build_passes(track: Track, runs: list[tuple[int, int, int]], store: FrameStore, on_the_spot: bool) -> list[Pass]:
+def build_passes(track: Track, runs: list[tuple[int, int, int]], store: FrameStore) -> list[tuple[Pass, slice]]:
+    """Return a pass for each start, stop and facing that is long enough, with its rows of the track."""
     runs = [(start, stop, facing) for start, stop, facing in runs if stop - start >= FEWEST_FRAMES]
-    found = []
+    found, times_s = [], store.times_s[[detection.frame for detection in track]]
     for number, (start, stop, facing) in enumerate(runs):
         first = track[start].frame if number else 0
         last = track[stop - 1].frame if number < len(runs) - 1 else len(store) - 1
-        found.append(Pass(track[start:stop], facing, range(first, last + 1), on_the_spot))
+        rest_s = float(np.ptp(times_s) - np.ptp(times_s[start:stop]))
+        found.append(
+            (Pass(track[start:stop], facing, range(first, last + 1), is_alone=rest_s < _LITTLE_S), slice(start, stop))
+        )
     return found
 
 
@@ -98,14 +107,10 @@ def _measure_pace(times_s: Floats, ankles_apart: Floats) -> Floats:
     """Return the speed, in body heights a second, at which such steps would carry someone."""
     ones = np.ones(len(times_s))
     line = np.column_stack([ones, times_s - times_s.mean()])
-    return _average(times_s, np.abs(fit_locally(times_s, line, ankles_apart, ones, _LANDMARK_JITTER_S)[:, 1]) / 2)
+    return average(times_s, np.abs(fit_locally(times_s, line, ankles_apart, ones, _JITTER_S)[:, 1]) / 2, _STEP_S)
 
 
-def _average(times_s: Floats, values: Floats) -> Floats:
-    return fit_locally(times_s, np.ones((len(values), 1)), values, np.ones(len(values)), _STEP_S)[:, 0]
-
-
-def _find_runs(pace: Floats, slowest: float) -> list[tuple[int, int, int]]:
+def find_runs(pace: Floats, slowest: float) -> list[tuple[int, int, int]]:
     """Return start, stop and sign of each run of a signed pace that is near the person's own."""
     brisk = np.abs(pace)[np.abs(pace) > slowest]
     if not len(brisk):

@@ -11,7 +11,6 @@ from gaitviewer.detection.motion_detector import MotionDetector
 from gaitviewer.detection.tracks import Track
 from gaitviewer.detection.view_angle import STEEPEST_DEG, measure_displacement
 
-_FROM_THE_SIDE = "Film from the side, with the whole body in the picture."
 _NOTICED_S = 0.3
 _STEADY = 0.04  # how far, as a share, the height of someone who comes straight on strays from its trend
 _SHORTEST_APPROACH = 0.7  # body heights
@@ -21,20 +20,17 @@ _STEADY_QUANTILE = 0.7  # of the detections; the rest may be pieces
 class Refusal(Enum):
     """A reason for giving no walk. The most informative come first."""
 
-    FRONTAL = (
-        f"The person walks towards or away from the camera, so their joint angles cannot be seen. {_FROM_THE_SIDE}"
-    )
+    FRONTAL = "The person walks towards or away from the camera, and from there silhouettes alone show no steps."
     CAMERA_ADVANCES = (
-        "The camera moves forwards or backwards, as when it follows someone from behind, "
-        f"so no joint angles can be seen. {_FROM_THE_SIDE}"
+        "The camera moves forwards or backwards, or zooms, so there is no one background to find people by."
     )
     TOO_SMALL = "The person is too small in the picture for their legs to be seen. Film from closer, or zoom in."
     TOO_SHORT = "The person is in view for less than one step. Film from further away, so that several steps fit."
     ON_THE_SPOT = (
         "Nobody walks across the scene. Someone who is on a treadmill, is followed by the camera or comes straight "
-        "at it cannot be told from the background. Joint angles need a view from the side."
+        "at it cannot be told from the background."
     )
-    NO_STEPS = "Nobody is walking in it: something moves, but takes no steps that can be seen from the side."
+    NO_STEPS = "Nobody is walking in it: something moves, but takes no steps that can be seen."
     NOBODY = "Nobody is walking in it: nothing moves that is at least a tenth as tall as the picture."
 
 

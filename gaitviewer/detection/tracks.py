@@ -1,7 +1,7 @@
 """Detections, each of one person in one frame, and the tracks that they form."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -12,6 +12,13 @@ from gaitviewer.corrections.entries import Point
 
 _TRUNK_ROWS = (0.15, 0.5)  # of the height, from the top
 _THINNEST_ROW = 0.025  # of the height; less in a row is a wisp of hair or of noise, not yet the head or the sole
+
+
+class Bearing(NamedTuple):
+    """A body seen from above. Directions are complex: to the right of the line of sight, and back along it."""
+
+    forwards: complex
+    feet: complex  # from the right foot to the left, in body heights
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -28,6 +35,7 @@ class Detection:
     area: float
     landmarks: Floats | None = None  # (len(LANDMARKS), 3) x, y and visibility
     uncertainty: float = 0.0  # the share of the mask that its source could not decide
+    bearing: Bearing | None = None  # it comes with the landmarks
 
     @classmethod
     def from_mask(

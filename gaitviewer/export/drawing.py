@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Floats, Ints, Pixels
-from gaitviewer.corrections.entries import HANDLES
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export import colours
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.silhouette.walk import Walk
+from gaitviewer.skeleton import HANDLES
 from gaitviewer.video.clip import Clip
 from gaitviewer.video.opening import open_clip
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from gaitviewer.biped.figure import JOINT, JOINTS
-from gaitviewer.common.arrays import Floats
+from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.common.progress import Progress
-from gaitviewer.corrections.entries import SIDES
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export.files import write_rows
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+from gaitviewer.skeleton import SIDES
 
 # A side view does not show width, so the legs go where the model has its hips. Both are in body heights.
 _HIP_FROM_MIDLINE = 0.046
@@ -20,7 +20,7 @@ _TRC_KEYS = ("DataRate", "CameraRate", "NumFrames", "NumMarkers", "Units", "Orig
 
 
 def write_trc(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """Write metres, with X forwards, Y up from the ground and Z to the walker's right. Excluded frames are blank."""
+    """Write metres, with X forwards, Y up from the ground and Z to the walker's right. Unmeasured frames are blank."""
     walk = analysis.walks[0]
     if walk.measures.scale is None:
         raise GaitviewerError(
@@ -29,7 +29,7 @@ def write_trc(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     across = [{"left": -1, "right": 1}.get(joint.split("_")[0], 0) * _HIP_FROM_MIDLINE for joint in JOINTS]
     in_plane = walk.fit.sagittal + _compute_hip_path(walk)[:, None]
     markers = walk.measures.scale.height_m * np.dstack([in_plane, np.broadcast_to(across, in_plane.shape[:2])])
-    markers[walk.fit.excluded] = np.nan
+    markers[_find_unmeasured(walk, analysis.path)] = np.nan
     times_s, count = walk.times_s, len(walk.walk)
     rate, first = float((count - 1) / (times_s[-1] - times_s[0])), walk.first_frame + 1
     header: list[list[object]] = [
@@ -46,7 +46,7 @@ def write_trc(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
 
 
 def write_mot(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """Write only what was measured: no ankles or lower back, no place without a scale, and no excluded frame."""
+    """Write only what was measured: no lower back, no place without a scale, and no unmeasured frame."""
     walk = analysis.walks[0]
     fit, scale = walk.fit, walk.measures.scale
     columns = {"time": walk.times_s, "pelvis_tilt": -fit.angle_deg("trunk")}
@@ -55,7 +55,8 @@ def write_mot(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
         columns |= {"pelvis_tx": pelvis[:, 0], "pelvis_ty": pelvis[:, 1]}
     for side in reversed(SIDES):
         columns |= {f"hip_flexion_{side[0]}": fit.hip_deg(side), f"knee_angle_{side[0]}": -fit.knee_deg(side)}
-    rows = np.column_stack(list(columns.values()))[~fit.excluded].tolist()
+        columns[f"ankle_angle_{side[0]}"] = fit.ankle_deg(side)
+    rows = np.column_stack(list(columns.values()))[~_find_unmeasured(walk, analysis.path)].tolist()
     header = (
         "Coordinates",
         "version=1",
@@ -65,6 +66,15 @@ def write_mot(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
         "endheader",
     )
     write_rows(path, [*([line] for line in header), columns, *rows], "\t")
+
+
+def _find_unmeasured(walk: WalkAnalysis, clip: Path) -> Bools:
+    """Return the frames that are excluded or seen from the front or the back."""
+    if not walk.fit.shows_sagittal.any():
+        raise GaitviewerError(
+            f"{clip}: OpenSim's files hold sagittal motion, which a view from the front or back lacks."
+        )
+    return walk.fit.excluded | ~walk.fit.shows_sagittal
 
 
 def _compute_hip_path(walk: WalkAnalysis) -> Floats:

@@ -15,13 +15,13 @@ from gaitviewer.charts.palette import LIGHT
 from gaitviewer.charts.walk import chart_cycles
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.common.progress import Progress
-from gaitviewer.corrections.entries import SIDES
 from gaitviewer.export.drawing import draw_body, reopen
 from gaitviewer.export.record import collect_settings, count_corrections
 from gaitviewer.gait.measures import Measures
 from gaitviewer.gait.normative import CITATION
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.settings import label_source
+from gaitviewer.skeleton import SIDES
 
 _A4_INCHES = (8.27, 11.69)
 _LEFT, _RIGHT = 0.075, 0.925  # places are fractions of the page

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from gaitviewer.corrections.entries import SIDES
 from gaitviewer.export.file_names import name_clip
 from gaitviewer.export.files import format_cell, write_rows
 from gaitviewer.export.record import count_corrections
 from gaitviewer.gait.quantities import QUANTITIES
 from gaitviewer.pipeline.analysis import ClipAnalysis
+from gaitviewer.skeleton import SIDES
 from gaitviewer.storage.atomic import atomic_write
 
 Row = dict[str, object]

@@ -8,7 +8,7 @@ import numpy as np
 from gaitviewer.common.arrays import Floats
 from gaitviewer.common.progress import Progress
 from gaitviewer.export.files import write_rows
-from gaitviewer.gait.signals import FEATURES, PAPER_WINDOW, SIGNALS, compute_features, compute_signals
+from gaitviewer.gait.signals import FEATURES, PAPER_WINDOW, SIGNALS, export_signals
 from gaitviewer.gait.strides import CYCLE_PCT
 from gaitviewer.gait.tables import EVENTS, FRAMES, STRIDES, Rows, list_frame_rows, stack_rows
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
@@ -31,9 +31,7 @@ def write_events(analysis: ClipAnalysis, path: Path, progress: Progress) -> None
 def write_signals(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     window = PAPER_WINDOW if analysis.settings.preset == "paper" else None
     columns = (*SIGNALS, *FEATURES)
-    _write_per_frame(
-        analysis, path, columns, lambda walk: np.hstack([compute_signals(walk.fit), compute_features(walk.fit, window)])
-    )
+    _write_per_frame(analysis, path, columns, lambda walk: export_signals(walk.fit, window))
 
 
 def write_sopf(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:

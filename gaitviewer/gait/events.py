@@ -4,16 +4,21 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from scipy.signal import find_peaks
 
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.biped.fit import Fit
+from gaitviewer.biped.fit import ANGLES, Fit
 from gaitviewer.common.arrays import Floats, Ints
-from gaitviewer.corrections.entries import SIDES, EventEdit, EventKind, Side
+from gaitviewer.common.smoothing import smooth
+from gaitviewer.corrections.entries import EventEdit, EventKind
+from gaitviewer.skeleton import SIDES, Side
 
 _SMOOTHING = 0.015  # cycles; evens out the fit's jitter at high frame rates without moving a peak
 _SPEED_SMOOTHING = 0.045  # cycles; a speed needs more of it than a place
-_ALONE = 0.3  # cycles either side in which a foot has no second extreme
+_ALONE = 0.5  # cycles either side in which a foot has no second extreme
+_PROMINENCE = 0.2  # of a foot's usual swing; less is a tremor or the fit's jitter
+_SWING_PERCENTILES = (5, 95)
+_LONGEST_LANDING = 0.3  # cycles from a runner's landing to the foot's being under the hip
 _SAME_EVENT = 0.25  # cycles; an edit still finds its event after a refit has moved that a little
 _LANDED = 0.75  # of a planted foot's speed backwards, which a runner's foot has reached when it lands
 _PUSHING = 0.4  # of its reach behind the hip, which the ankle has passed when a runner's foot leaves
@@ -39,7 +44,7 @@ class Contact(NamedTuple):
 def find_events(
     fit: Fit, times_s: Floats, edits: Iterable[EventEdit] = (), backwards: bool = False
 ) -> tuple[Event, ...]:
-    """Heel strikes and toe-offs in order of time, with the user's edits applied.
+    """Return heel strikes and toe-offs in order of time, with the user's edits applied.
 
     Going backwards, the toe lands and the heel leaves; the events keep their names for landing and leaving.
     """
@@ -52,6 +57,8 @@ def find_events(
         for kind, times in detect(fit, times_s, side, cycle_frames).items()
         for time_s in times
     ]
+    # From the front, a foot is seen to land, but its leaving is only the cycle's guess.
+    events = [e for e in events if e.event == "heel_strike" or fit.shows_sagittal[round(e.moment) - fit.first_frame]]
     added = []
     for edit in edits:
         events = [
@@ -66,8 +73,8 @@ def find_events(
     return tuple(sorted({*events, *added}))
 
 
-def contacts(events: Iterable[Event], first_frame: int, last_frame: int) -> tuple[Contact, ...]:
-    """Where two strikes or two toe-offs of a foot follow each other, nothing is claimed for the time between."""
+def find_contacts(events: Iterable[Event], first_frame: int, last_frame: int) -> tuple[Contact, ...]:
+    """Return the feet's stances. Between two strikes or two toe-offs of a foot in a row, nothing is claimed."""
     found = []
     landed: dict[Side, float | None] = dict.fromkeys(SIDES, first_frame)
     for event in events:
@@ -80,7 +87,7 @@ def contacts(events: Iterable[Event], first_frame: int, last_frame: int) -> tupl
 
 
 def _find_walking_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
-    """Zeni's rule: the heel is furthest in front of the pelvis as it strikes, the toe furthest behind as it leaves."""
+    """Apply Zeni's rule: the heel strikes furthest in front of the pelvis, and the toe leaves furthest behind."""
     heel, toe = (_smooth(fit.sagittal[:, JOINT[f"{side}_{end}"], 0], cycle_frames) for end in ("heel", "toe"))
     return {
         "heel_strike": _time_peaks(heel, times_s, _find_peaks(heel, cycle_frames)),
@@ -94,20 +101,22 @@ def _find_backward_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: f
 
 
 def _find_running_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
-    """A runner's foot turns round in the air at both ends, so its extremes are not its contacts.
+    """Return a runner's contacts. The foot turns round in the air at both ends, so they are not its extremes.
 
     It has landed once it moves back nearly as fast as when under the hip, and leaves when the knee is straightest
     behind it.
     """
     ankle = _smooth(fit.sagittal[:, JOINT[f"{side}_ankle"], 0], cycle_frames, _SPEED_SMOOTHING)
-    straightness = -_smooth(fit.knee_deg(side), cycle_frames)
+    straightness = -_smooth(
+        np.subtract(*(fit.angles_deg[:, ANGLES.index(f"{side}_{link}")] for link in ("thigh", "shank"))), cycle_frames
+    )
     backwards = -np.gradient(ankle, times_s)
     straight = 1 + np.flatnonzero((straightness[1:-1] > straightness[:-2]) & (straightness[1:-1] >= straightness[2:]))
-    straight = straight[ankle[straight] < _PUSHING * np.percentile(ankle, 5)]
+    straight = straight[ankle[straight] < _PUSHING * np.percentile(ankle, _SWING_PERCENTILES[0])]
     strikes, straightest = [], []
     for under in np.flatnonzero((ankle[:-1] > 0) & (ankle[1:] <= 0)).tolist():
         landed = _LANDED * backwards[under : under + 2].mean()
-        start = max(under - round(_ALONE * cycle_frames), 0)
+        start = max(under - round(_LONGEST_LANDING * cycle_frames), 0)
         slower = start + np.flatnonzero(backwards[start:under] < landed)
         if len(slower):
             around = slice(slower[-1], slower[-1] + 2)
@@ -122,22 +131,21 @@ def _find_running_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: fl
 
 
 def _smooth(curve: Floats, cycle_frames: float, cycles: float = _SMOOTHING) -> Floats:
-    sigma = cycles * cycle_frames
-    reach = min(int(3 * sigma) + 1, len(curve) - 1)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return np.convolve(np.pad(curve, reach, "reflect", reflect_type="odd"), kernel / kernel.sum(), "valid")
+    reach = min(int(3 * cycles * cycle_frames) + 1, len(curve) - 1)
+    return smooth(np.pad(curve, reach, "reflect", reflect_type="odd"), cycles * cycle_frames)[reach:-reach]
 
 
 def _find_peaks(curve: Floats, cycle_frames: float) -> Ints:
-    """Frames that are the highest of their neighbourhood, in the upper half of the swing, and at neither end."""
-    reach = max(round(_ALONE * cycle_frames), 1)
-    highest = sliding_window_view(np.pad(curve, reach, "edge"), 2 * reach + 1).max(axis=1)
-    peak = (curve == highest) & (curve > np.percentile(curve, [5, 95]).mean())
-    return 1 + np.flatnonzero(peak[1:-1] & (curve[1:-1] > curve[:-2]))
+    """Return the frames of the curve's one prominent peak in each cycle, at neither end."""
+    low, high = np.percentile(curve, _SWING_PERCENTILES)
+    # Beyond its ends the curve falls to the middle of its swing, so that a peak near an end still stands out.
+    padded = np.pad(curve, 1, constant_values=(low + high) / 2)
+    peaks = find_peaks(padded, distance=max(_ALONE * cycle_frames, 1), prominence=_PROMINENCE * (high - low))[0] - 1
+    return peaks[(peaks > 0) & (peaks < len(curve) - 1)]
 
 
 def _time_peaks(curve: Floats, times_s: Floats, peaks: Ints) -> Floats:
-    """The top of the parabola through each peak and its neighbours, which need not be evenly spaced."""
+    """Return the top of the parabola through each peak and its neighbours, which need not be evenly spaced."""
     slopes, middles = np.diff(curve) / np.diff(times_s), (times_s[:-1] + times_s[1:]) / 2
     rising, falling = slopes[peaks - 1], slopes[peaks]
     return middles[peaks - 1] + (middles[peaks] - middles[peaks - 1]) * rising / (rising - falling)

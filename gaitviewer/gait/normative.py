@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitviewer.biped.fit import Gait
 from gaitviewer.common.arrays import Floats
+from gaitviewer.corrections.entries import Gait
 from gaitviewer.gait.strides import CYCLE_PCT, Curve
 
 CITATION = "20 adults walking, mean ± 1 SD; Bovi et al., Gait & Posture 33 (2011)"
@@ -33,7 +33,7 @@ class ReferenceBand(NamedTuple):
 
 
 def get_adult_band(curve: Curve, gait: Gait) -> ReferenceBand | None:
-    """None for running and for the trunk, which the source does not cover."""
+    """Return the band; None for running and for the trunk, which the source does not cover."""
     if gait != "walk" or curve not in _MEANS:
         return None
     mean, sd = _evaluate_series(_MEANS[curve]), _evaluate_series(_SDS[curve])

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gaitviewer.biped.fit import Gait
+from gaitviewer.corrections.entries import Gait
 
 
 class Quantity(NamedTuple):
@@ -13,9 +13,10 @@ class Quantity(NamedTuple):
     decimals: int
     only_in: Gait | None = None
     has_asymmetry: bool = True  # a ratio of sides means nothing for an angle that may be about zero
+    is_frontal: bool = False  # only a view from the front or the back shows it
 
     def text(self, value: float) -> str:
-        """For people to read; empty if unknown."""
+        """Return the value for people to read; empty if unknown."""
         return "" if math.isnan(value) else f"{value:z.{self.decimals}f}"
 
 
@@ -33,11 +34,13 @@ IN_HEIGHTS = (
     Quantity("speed_heights_per_s", "Speed", "heights/s", 2, has_asymmetry=False),
     Quantity("stride_length_heights", "Stride length", "heights", 3),
     Quantity("step_length_heights", "Step length", "heights", 3),
+    Quantity("step_width_heights", "Step width", "heights", 2, has_asymmetry=False, is_frontal=True),
 )
 IN_METRES = (
     Quantity("speed_mps", "Speed", "m/s", 2, has_asymmetry=False),
     Quantity("stride_length_m", "Stride length", "m", 2),
     Quantity("step_length_m", "Step length", "m", 2),
+    Quantity("step_width_m", "Step width", "m", 2, has_asymmetry=False, is_frontal=True),
 )
 _ANGLES = (
     Quantity("hip_range_deg", "Hip range", "°", 1),
@@ -47,11 +50,12 @@ _ANGLES = (
     Quantity("knee_max_deg", "Knee, most flexed", "°", 1),
     Quantity("knee_min_deg", "Knee, most extended", "°", 1, has_asymmetry=False),
     Quantity("trunk_lean_deg", "Trunk lean", "°", 1, has_asymmetry=False),
+    Quantity("trunk_sway_deg", "Trunk sway", "°", 0, has_asymmetry=False, is_frontal=True),
 )
 QUANTITIES = (*_TIMES, *IN_METRES, *IN_HEIGHTS, *_ANGLES)
 
 
-def select_quantities(gait: Gait, has_scale: bool) -> tuple[Quantity, ...]:
-    """Those that apply to a walk, with lengths in one unit."""
+def select_quantities(gait: Gait, has_scale: bool, has_frontal: bool = False) -> tuple[Quantity, ...]:
+    """Return those that apply to a walk, with lengths in one unit."""
     hidden = IN_HEIGHTS if has_scale else IN_METRES
-    return tuple(q for q in QUANTITIES if q not in hidden and q.only_in in (None, gait))
+    return tuple(q for q in QUANTITIES if q not in hidden and q.only_in in (None, gait) and q.is_frontal <= has_frontal)

@@ -22,7 +22,7 @@ _LEAST_OF_A_CYCLE = 0.5  # that was filmed; with less, a cycle would mostly repe
 
 
 def compute_signals(fit: Fit) -> Floats:
-    """(n, 4) in body heights: how far the left ankle and knee are above the right ones, then how far in front."""
+    """Return (n, 4) in body heights: how far the left ankle and knee are above the right ones, then in front."""
     ankles, knees = (
         fit.sagittal[:, JOINT[f"left_{joint}"]] - fit.sagittal[:, JOINT[f"right_{joint}"]]
         for joint in ("ankle", "knee")
@@ -30,8 +30,15 @@ def compute_signals(fit: Fit) -> Floats:
     return np.column_stack([ankles[:, 1], knees[:, 1], ankles[:, 0], knees[:, 0]])
 
 
+def export_signals(fit: Fit, window: int | None) -> Floats:
+    """Return the signals and then their features, NaN where the view does not show the sagittal plane."""
+    return np.where(
+        fit.shows_sagittal[:, None], np.hstack([compute_signals(fit), compute_features(fit, window)]), np.nan
+    )
+
+
 def compute_features(fit: Fit, window: int | None = PAPER_WINDOW) -> Floats:
-    """(n, 32) as `FEATURES` names them: 16 magnitudes, then 16 phases in radians (equation 12).
+    """Return (n, 32) as `FEATURES` names them: 16 magnitudes, then 16 phases in radians (equation 12).
 
     Each frame is the middle of its window, which is `window` frames long, or one measured cycle if that is None.
     """
@@ -39,7 +46,7 @@ def compute_features(fit: Fit, window: int | None = PAPER_WINDOW) -> Floats:
 
 
 def cycles(fit: Fit) -> list[range]:
-    """Indices into the fit of each gait cycle, from one left heel strike to the next.
+    """Return indices into the fit of each gait cycle, from one left heel strike to the next.
 
     The first and last may reach past the walk's ends. Those with an excluded frame are left out.
     """
@@ -56,7 +63,7 @@ def cycles(fit: Fit) -> list[range]:
 
 
 def compute_cycle_features(fit: Fit, window: int | None = PAPER_WINDOW) -> list[Floats]:
-    """`features` of each of the `cycles`, (frames, 32), completed periodically where the walk ends."""
+    """Return the features of each gait cycle, (frames, 32), completed periodically where the walk ends."""
     return [_compute_features_at(fit, np.array(span, float), window) for span in cycles(fit)]
 
 
@@ -74,13 +81,13 @@ def _compute_features_at(fit: Fit, indices: Floats, window: int | None) -> Float
 
 
 def _extrapolate(at: Floats, known: Floats, values: Floats) -> Floats:
-    """Interpolation that goes on past both ends at the mean slope."""
+    """Interpolate, and go on past both ends at the mean slope."""
     slope = (values[-1] - values[0]) / (known[-1] - known[0])
     return np.interp(at, known, values) + slope * (at - np.clip(at, known[0], known[-1]))
 
 
 def _repeat_signals(fit: Fit, phases: Floats) -> Floats:
-    """(4, *phases.shape). Past its ends the walk repeats: by cycles, or if it is shorter by steps on the other leg."""
+    """Return (4, *phases.shape). Past its ends the walk repeats: by cycles, or if shorter by steps on the other leg."""
     first, last = fit.phase[0], fit.phase[-1]
     period, sign = (1.0, 1.0) if last - first >= 1 else (0.5, -1.0)
     repeats = np.ceil(np.maximum(first - phases, 0) / period) - np.ceil(np.maximum(phases - last, 0) / period)

@@ -9,15 +9,20 @@ import numpy as np
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fit import Fit
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import SIDES, EventKind, Side, other_side
+from gaitviewer.corrections.entries import EventKind
 from gaitviewer.gait.events import Event
 from gaitviewer.gait.quantities import IN_HEIGHTS, IN_METRES
+from gaitviewer.gait.turns import Turn
+from gaitviewer.skeleton import SIDES, Side, other_side
 
 Curve = Literal["hip", "knee", "trunk"]
-LeftOut = Literal["excluded", "doubtful", "incomplete"]
+LeftOut = Literal["excluded", "turn", "pause", "doubtful", "incomplete"]
 
 CYCLE_PCT = np.linspace(0, 100, 101)
 _MOST_DOUBT = 0.2  # of a stride's frames; a few doubtful ones where the legs cross change no measure
+_MOST_TURNING = 0.35  # of them
+_PAUSE = 1.7  # times the usual stride's duration
+_DOUBLE_SUPPORT = 0.06  # cycles after a strike, when both feet are down
 _OUT_OF_STEP = 0.15  # cycles of the fit's own phase; a stride that is further from one has a false strike at an end
 
 
@@ -32,41 +37,69 @@ class Stride:
 
 
 def find_strides(
-    fit: Fit, times_s: Floats, events: Sequence[Event], travel: Floats, way: int, height_m: float | None
+    fit: Fit,
+    times_s: Floats,
+    events: Sequence[Event],
+    turns: Sequence[Turn],
+    travel: Floats,
+    way: int,
+    height_m: float | None,
 ) -> tuple[Stride, ...]:
-    """Both feet's strides in order of time. `travel` is the hip's in body heights, and `way` -1 for going backwards."""
+    """Return both feet's strides in order. `travel` is the hip's in body heights, and `way` -1 for going backwards."""
     strides = (
-        stride for side in SIDES for stride in _find_side_strides(side, fit, times_s, events, travel, way, height_m)
+        stride
+        for side in SIDES
+        for stride in _find_side_strides(side, fit, times_s, events, turns, travel, way, height_m)
     )
     return tuple(sorted(strides, key=lambda stride: stride.start))
 
 
 def _find_side_strides(
-    side: Side, fit: Fit, times_s: Floats, events: Sequence[Event], travel: Floats, way: int, height_m: float | None
+    side: Side,
+    fit: Fit,
+    times_s: Floats,
+    events: Sequence[Event],
+    turns: Sequence[Turn],
+    travel: Floats,
+    way: int,
+    height_m: float | None,
 ) -> Iterator[Stride]:
     strikes = [event for event in events if (event.side, event.event) == (side, "heel_strike")]
     strike_s = np.array([strike.time_s for strike in strikes])
     start, end, other = strike_s[:-1], strike_s[1:], other_side(side)
 
-    def the_one(foot: Side, kind: EventKind) -> Floats:
-        """Its time in each stride; NaN unless there is exactly one."""
+    def find_time(foot: Side, kind: EventKind) -> Floats:
+        """Return its time in each stride; NaN unless there is exactly one."""
         times = np.array([*(event.time_s for event in events if (event.side, event.event) == (foot, kind)), np.inf])
         first, stop = np.searchsorted(times, [start, end], side="right")
         return np.where(stop - first == 1, times[first], np.nan)
 
-    def footprint(foot: Side, at_s: Floats) -> Floats:
+    def find_footprint(foot: Side, at_s: Floats) -> Floats:
         return way * np.interp(at_s, times_s, travel + fit.sagittal[:, JOINT[f"{foot}_heel"], 0])
 
-    other_strike = the_one(other, "heel_strike")
-    values = _measure_times(start, end, the_one(side, "toe_off"), other_strike, the_one(other, "toe_off"))
+    other_strike = find_time(other, "heel_strike")
+    values = _measure_times(start, end, find_time(side, "toe_off"), other_strike, find_time(other, "toe_off"))
     values["flight_time_s" if fit.gait == "walk" else "double_support_s"] = np.full(len(start), np.nan)
     # The hip covers the same ground as the heel, and is found more exactly than a foot that is just landing.
     stride_length = way * (np.interp(end, times_s, travel) - np.interp(start, times_s, travel))
-    lengths = (stride_length / (end - start), stride_length, footprint(side, end) - footprint(other, other_strike))
+    step_length = find_footprint(side, end) - find_footprint(other, other_strike)
+    cycle_s = start[:, None] + (end - start)[:, None] * CYCLE_PCT / 100
+    # 1 for a stride whose plane the view shows throughout, and NaN for any other.
+    sagittal, frontal = (
+        np.interp(cycle_s, times_s, np.where(shown, 1, np.nan)).mean(axis=1)
+        for shown in (fit.shows_sagittal, fit.shows_frontal)
+    )
+    feet_apart = fit.lateral[:, JOINT["left_ankle"]] - fit.lateral[:, JOINT["right_ankle"]]
+    step_width = frontal * np.interp(start + _DOUBLE_SUPPORT * (end - start), times_s, feet_apart)
+    sway_deg = np.degrees(np.arctan2(fit.lateral[:, JOINT["neck"]], fit.sagittal[:, JOINT["neck"], 1]))
+    values["trunk_sway_deg"] = frontal * np.ptp(np.interp(cycle_s, times_s, sway_deg), axis=1)
+    lengths = (
+        *(sagittal * length for length in (stride_length / (end - start), stride_length, step_length)),
+        step_width,
+    )
     for in_heights, in_metres, length in zip(IN_HEIGHTS, IN_METRES, lengths, strict=True):
         values |= {in_heights.key: length, in_metres.key: length * (height_m or np.nan)}
 
-    cycle_s = start[:, None] + (end - start)[:, None] * CYCLE_PCT / 100
     angles: dict[Curve, Floats] = {
         "hip": fit.hip_deg(side),
         "knee": fit.knee_deg(side),
@@ -76,14 +109,21 @@ def _find_side_strides(
     values |= _measure_angles(curves)
 
     doubtful, cycles = fit.doubtful, np.diff(np.interp(strike_s, times_s, fit.phase))
+    turning = np.zeros(len(fit), bool)
+    for turn in turns:
+        turning[turn.first_frame - fit.first_frame : turn.last_frame - fit.first_frame + 1] = True
     for number in range(len(start)):
         first, last = strikes[number : number + 2]
         frames = slice(round(first.moment) - fit.first_frame, round(last.moment) - fit.first_frame + 1)
+        by_hand = first.by_hand or last.by_hand or fit.mended[frames].any()
         reasons: dict[LeftOut, bool] = {
             "excluded": bool(fit.excluded[frames].any()),
+            "turn": turning[frames].mean() > _MOST_TURNING,
+            "pause": end[number] - start[number] > _PAUSE * np.median(end - start)
+            and not np.isnan(other_strike[number]),
             "incomplete": np.isnan(other_strike[number]),
             "doubtful": doubtful[frames].mean() > _MOST_DOUBT
-            or (abs(cycles[number] - 1) > _OUT_OF_STEP and not first.by_hand and not last.by_hand),
+            or (abs(cycles[number] - 1) > _OUT_OF_STEP and not by_hand),
         }
         yield Stride(
             side,
@@ -98,7 +138,7 @@ def _find_side_strides(
 def _measure_times(
     start: Floats, end: Floats, off: Floats, other_strike: Floats, other_off: Floats
 ) -> dict[str, Floats]:
-    """A foot's step, and the flight in it, is the one that ends on that foot."""
+    """Return each stride's times. A foot's step, and the flight in it, is the one that ends on that foot."""
     overlaps = np.array([other_off - start, off - other_strike])
     return {
         "cadence_spm": 120 / (end - start),

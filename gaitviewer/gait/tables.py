@@ -9,9 +9,9 @@ import numpy as np
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fit import Fit
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import HANDLES, SIDES
 from gaitviewer.gait.measures import Measures
 from gaitviewer.gait.quantities import QUANTITIES
+from gaitviewer.skeleton import HANDLES, SEGMENTS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,9 +46,9 @@ def _read_coordinate(joint: str, axis: int) -> Callable[[Fit], Floats]:
 # What is exported for every frame, in order. A new per-frame column is one entry here.
 FRAME_COLUMNS: dict[str, Callable[[Fit], Floats]] = {
     **{f"{joint}_{name}": _read_coordinate(joint, axis) for joint in HANDLES for axis, name in enumerate("xy")},
-    "trunk_deg": methodcaller("angle_deg", "trunk"),
-    **{f"{s}_{link}_deg": methodcaller("angle_deg", f"{s}_{link}") for link in ("thigh", "shank") for s in SIDES},
-    **{f"{s}_{joint}_deg": methodcaller(f"{joint}_deg", s) for joint in ("hip", "knee") for s in SIDES},
+    **{f"{part.name}_deg": methodcaller("angle_deg", part.name) for part in SEGMENTS},
+    **{f"{p.side}_{p.joint_angle}_deg": methodcaller("joint_deg", p.joint_angle, p.side) for p in SEGMENTS if p.side},
+    "view_deg": attrgetter("view_deg"),
     "confidence": attrgetter("confidence"),
 }
 

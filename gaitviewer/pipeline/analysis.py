@@ -5,12 +5,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from gaitviewer.biped.fit import Fit, Gait
+from gaitviewer.biped.fit import Fit
 from gaitviewer.biped.fitting.correction import apply_corrections
 from gaitviewer.biped.fitting.mask_cleanup import clean_masks
 from gaitviewer.biped.fitting.tracking import Tracking
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import Corrections, Direction
+from gaitviewer.corrections.entries import Corrections, Direction, Gait
 from gaitviewer.errors import NoWalkError
 from gaitviewer.gait.measures import Measures, measure_walk
 from gaitviewer.gait.tables import EVENTS, FRAMES, STRIDES

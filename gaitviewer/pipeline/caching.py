@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gaitviewer.biped.fitting.tracking import Tracking
+from gaitviewer.biped.fitting.tracking import Hints, Tracking
 from gaitviewer.common.arrays import Array
-from gaitviewer.corrections.entries import DrawnBody, MarkedWalk
+from gaitviewer.corrections.entries import MarkedWalk
 from gaitviewer.pipeline import versions
 from gaitviewer.settings import Settings
 from gaitviewer.silhouette.search_result import SearchResult
@@ -38,12 +38,12 @@ def cache_search(
 
 
 def cache_tracking(
-    track: Callable[[], Tracking], fingerprint: str | None, walk: Walk, drawn: DrawnBody | None, settings: Settings
+    track: Callable[[], Tracking], fingerprint: str | None, walk: Walk, hints: Hints, settings: Settings
 ) -> Tracking:
     """Return the stored result of `track` for these inputs, or run it and store that."""
     if not settings.use_cache or fingerprint is None:  # with no fingerprint, nothing could later find it to delete it
         return track()
-    key = f"fit {versions.FIT_VERSION} {settings.preset} {drawn!r} {_hash_arrays(walk.to_arrays())}"
+    key = f"fit {versions.FIT_VERSION} {settings.preset} {hints!r} {_hash_arrays(walk.to_arrays())}"
     if (arrays := cache.load(fingerprint, key)) is not None:
         return Tracking.from_arrays(walk, arrays)
     result = track()

@@ -1,23 +1,19 @@
 """The user's cuts, and what becomes of a walk's other corrections when it is cut."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from gaitviewer.biped.figure import JOINT, Figure
 from gaitviewer.biped.fit import Fit
-from gaitviewer.corrections.entries import (
-    HANDLES,
-    SIDES,
-    Corrections,
-    DrawnBody,
-    Exclusion,
-    LeadingLeg,
-    Point,
-)
+from gaitviewer.biped.fitting.facing import name_facing
+from gaitviewer.corrections.entries import Corrections, DrawnBody, Exclusion, LeadingLeg, Point
 from gaitviewer.corrections.ownership import assign_to_walks
 from gaitviewer.silhouette.walk import Walk
+from gaitviewer.skeleton import HANDLES, LINK_ENDS, SIDES
+
+_LEAST_WEIGHT, _WELL_INSIDE = 0.1, 0.35
 
 
 def apply_cuts(walks: Sequence[Walk], corrections: Corrections) -> list[Walk]:
@@ -54,7 +50,12 @@ def carry_into(piece: Walk, fit: Fit, own: Corrections) -> Corrections:
     if own.stances and not stances:
         frame = find_leading_leg(piece, fit, None, None).frame
         stances = (record_body(fit.figure(frame), frame, piece.middle(frame)),)
-    return inside.changed(stances=stances, leading_legs=legs, exclusions=exclusions)
+    middle = (first + last) // 2
+    facing = name_facing(fit.headings_deg[middle - fit.first_frame])
+    overrides = [
+        old.changed(frame=middle, at=piece.middle(middle), facing=old.facing and facing) for old in own.overrides
+    ]
+    return inside.changed(overrides=overrides, stances=stances, leading_legs=legs, exclusions=exclusions)
 
 
 def find_leading_leg(walk: Walk, fit: Fit, from_frame: int | None, end_frame: int | None) -> LeadingLeg:
@@ -63,11 +64,13 @@ def find_leading_leg(walk: Walk, fit: Fit, from_frame: int | None, end_frame: in
     lead = part.sagittal[:, JOINT["left_ankle"], 0] - part.sagittal[:, JOINT["right_ankle"], 0]
     # A walk's ends move with the settings, and what is placed there would be lost with them.
     inwards = np.minimum(np.arange(len(part)), np.arange(len(part))[::-1]) / len(part)
-    row = int(np.argmax(np.abs(lead) * (part.confidence + 0.1) * np.minimum(0.1 + inwards, 0.35)))
+    plainness = np.abs(lead) * (part.confidence * part.shows_sagittal + _LEAST_WEIGHT)
+    row = int(np.argmax(plainness * np.minimum(_LEAST_WEIGHT + inwards, _WELL_INSIDE)))
     frame = part.first_frame + row
     return LeadingLeg(frame=frame, at=walk.middle(frame), side=SIDES[int(lead[row] < 0)], from_frame=from_frame)
 
 
-def record_body(figure: Figure, frame: int, at: Point) -> DrawnBody:
-    joints = {handle: figure.point(handle) for handle in HANDLES}
+def record_body(figure: Figure, frame: int, at: Point, more: Collection[str] = ()) -> DrawnBody:
+    """Return a figure's five links as a correction, with `more` of its joints."""
+    joints = {handle: figure.point(handle) for handle in HANDLES if handle in LINK_ENDS or handle in more}
     return DrawnBody(frame=frame, at=at, joints=joints, widths_px=dict(figure.widths_px))

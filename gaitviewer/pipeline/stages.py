@@ -3,7 +3,7 @@
 1. `find_walks` detects people and cuts their tracks into walks of masks and landmarks.
 2. `_orient` tries a rough body on each walk, which may turn it round and recount its steps.
 3. `apply_cuts` and `assign_to_walks` give each walk its extent and its own corrections.
-4. `track_body` fits the body to every frame.
+4. `track_body` fits the body to every frame, facing as the user has said.
 5. `apply_corrections` refits around pins and names the legs.
 
 Stages 1 and 2 are cached together, and so is stage 4. Measures and signatures are computed when asked for.
@@ -15,11 +15,11 @@ from os import PathLike
 from pathlib import Path
 
 from gaitviewer.biped.fitting.correction import apply_corrections
-from gaitviewer.biped.fitting.facing import resolve_facing
+from gaitviewer.biped.fitting.facing import face, resolve_facing
 from gaitviewer.biped.fitting.step_count import recount_steps
-from gaitviewer.biped.fitting.tracking import track_body
+from gaitviewer.biped.fitting.tracking import Hints, track_body
 from gaitviewer.common.progress import Progress, scale_progress, silent
-from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections, MarkedWalk
+from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections, Facing, MarkedWalk
 from gaitviewer.corrections.ownership import assign_to_walks, belongs_to
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
@@ -93,9 +93,9 @@ def analyze_walk(
     fingerprint: str | None = None,
 ) -> WalkAnalysis:
     """Fit one walk, given its own corrections. It needs no video, so it serves a gallery's stored walks too."""
-    drawn = corrections.stances[-1] if corrections.stances else None
+    walk, hints = _apply_facing(walk, corrections), _gather_hints(corrections)
     tracking = cache_tracking(
-        lambda: track_body(walk, drawn, settings.preset, progress), fingerprint, walk, drawn, settings
+        lambda: track_body(walk, hints, settings.preset, progress), fingerprint, walk, hints, settings
     )
     return WalkAnalysis(tracking, apply_corrections(tracking, corrections), corrections, settings)
 
@@ -128,6 +128,19 @@ def _orient(walk: Walk, marks: tuple[MarkedWalk, ...]) -> Walk:
     return recount_steps(walk if marked else resolve_facing(walk))
 
 
+def _apply_facing(walk: Walk, corrections: Corrections) -> Walk:
+    """Return the walk facing as the user has last said, with its steps recounted if that turns it round."""
+    said: list[tuple[int, Facing]] = [(mark.frame, mark.direction) for mark in corrections.marked_walks]
+    said += [(override.frame, override.facing) for override in corrections.overrides if override.facing]
+    faced = face(walk, *said[-1]) if said else walk
+    return walk if faced is walk else recount_steps(faced)
+
+
+def _gather_hints(corrections: Corrections) -> Hints:
+    gaits = [override.gait for override in corrections.overrides if override.gait]
+    return Hints(corrections.stances[-1] if corrections.stances else None, gaits[-1] if gaits else None)
+
+
 def _fit_walks(
     earlier: ClipAnalysis, corrections: Corrections, progress: Progress, on_walk: Callable[[WalkAnalysis], None] | None
 ) -> ClipAnalysis:
@@ -136,7 +149,7 @@ def _fit_walks(
     done = []
     for number, (walk, own) in enumerate(zip(walks, assign_to_walks(corrections, walks), strict=True)):
         before = known.get(walk.identity)
-        if before is None or before.corrections.stances != own.stances:
+        if before is None or (before.corrections.stances, before.corrections.overrides) != (own.stances, own.overrides):
             share = scale_progress(progress, number / len(walks), (number + 1) / len(walks))
             done.append(analyze_walk(walk, own, earlier.settings, share, earlier.fingerprint))
         else:

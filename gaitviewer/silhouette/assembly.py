@@ -8,13 +8,15 @@ import numpy as np
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.common.progress import Progress
 from gaitviewer.detection.frame_store import FrameStore
+from gaitviewer.detection.passes import FEWEST_FRAMES, find_bend_deg
 from gaitviewer.detection.thread_pool import map_in_threads
+from gaitviewer.detection.top_view import TopView
 from gaitviewer.detection.tracks import Track
 from gaitviewer.detection.transforms import resample, transform_points
 from gaitviewer.detection.view_angle import assume_focal_px, measure_displacement
 from gaitviewer.silhouette.crop_path import CropPath
-from gaitviewer.silhouette.landmarks import estimate_view_deg
-from gaitviewer.silhouette.step_phase import LEG_ROWS, StepRhythm, estimate_rhythm, measure_leg_spread
+from gaitviewer.silhouette.heading import Path, smooth_headings_deg, straighten_headings_deg
+from gaitviewer.silhouette.step_signals import LEG_ROWS, StepRhythm, find_rhythm
 from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_SIZE, CROP_WIDTH, LANDMARKS, Walk
 from gaitviewer.video.pictures import Pictures, compress
 
@@ -23,6 +25,7 @@ _SWOLLEN = 0.2  # a mask that is larger than usual by more than this has someone
 _LEGS_HIDDEN_BELOW = 0.3
 _CUT_OFF_BELOW = 0.15  # the same at the picture's edge, where the fit knows what is missing
 _USUAL_LEGS_QUANTILE = 0.7  # of the legs' area, which may be hidden for half the walk
+_ABSENT_WEIGHT = 1e-6
 _CUT_OFF_WEIGHT = 0.01  # in the rhythm; frames at the picture's edge decide only where there are no others
 
 
@@ -51,7 +54,7 @@ class WalkProposal:
 
 
 def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: str, store: FrameStore) -> WalkProposal:
-    """Resample a track's masks and landmarks into crops, and estimate its step phase and view angle."""
+    """Resample a track's masks and landmarks into crops, and estimate its step phase and headings."""
     frames = crop_path.frames
     masks = np.zeros((len(frames), CROP_HEIGHT, CROP_WIDTH), np.uint8)
     landmarks = np.full((len(frames), len(LANDMARKS), 3), np.nan, np.float32)
@@ -70,9 +73,7 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
         source=source,
         picture_size=size,
         focal_px=assume_focal_px(size),
-        view_deg=estimate_view_deg(landmarks, crop_path.facing)
-        if on_the_spot
-        else float(np.degrees(np.arctan2(closer, abs(across)))),
+        headings_deg=np.zeros(len(frames)),
         times_s=times_s,
         masks=masks,
         origins=crop_path.origins,
@@ -90,8 +91,29 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
     travel = None if on_the_spot else float(np.hypot(across, closer))
     pace = travel / float(np.ptp(times_s)) if travel else None
     alone = 1 / (1 + (np.maximum(areas / (usual + 1) - 1, 0) / _SWOLLEN) ** 6)
-    steps = estimate_rhythm(
-        times_s, measure_leg_spread(masks), alone * walk.whole + _CUT_OFF_WEIGHT * walk.seen + 1e-6, pace
-    )
+    weights = alone * walk.whole + _CUT_OFF_WEIGHT * walk.seen + _ABSENT_WEIGHT
+    path_deg = None if on_the_spot else float(np.degrees(np.arctan2(closer, across)))
+    inside = [detection for detection in track if detection.frame in frames]
+    if sum(detection.bearing is not None for detection in inside) >= FEWEST_FRAMES:
+        top = TopView.of(inside, store)
+        weights = np.where(np.isin(times_s, top.times_s), weights, _ABSENT_WEIGHT)
+        rough, lead, forwards = (
+            np.interp(times_s, top.times_s, part) for part in (top.headings, top.lead, top.forwards)
+        )
+        steps = find_rhythm(times_s, masks, weights, pace, np.cos(rough) ** 2, lead)
+        headings_deg = smooth_headings_deg(forwards, weights, steps.phase)
+        speeds = np.gradient(crop_path.origins[:, 0] - shifts[:, 0], times_s) / crop_path.scales
+        headings_deg = straighten_headings_deg(
+            headings_deg, None if path_deg is None else Path(path_deg, speeds, not shifts.any())
+        )
+    else:
+        headings_deg = np.full(len(frames), path_deg or 0.0)
+        if inside and (bend_deg := find_bend_deg(inside, store)) is not None:
+            headings_deg = np.interp(frames, [detection.frame for detection in inside], bend_deg)
+        headings_deg += 180 * (np.cos(np.radians(headings_deg)).mean() * crop_path.facing < 0)
+        steps = find_rhythm(times_s, masks, weights, pace, np.cos(np.radians(headings_deg)) ** 2, None)
+    in_crop = headings_deg if crop_path.facing > 0 else 180 - headings_deg
+    in_crop = in_crop - 360 * np.round(np.median(in_crop) / 360)
     uncertainty = float(np.median([detection.uncertainty for detection in track] or [1]))
-    return WalkProposal(replace(walk, step_phase=steps.phase), crop_path, steps, travel, uncertainty)
+    walk = replace(walk, step_phase=steps.phase, headings_deg=in_crop, step_signal=steps.signal)
+    return WalkProposal(walk, crop_path, steps, travel, uncertainty)

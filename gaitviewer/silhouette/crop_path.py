@@ -61,9 +61,10 @@ class CropPath:
         path = fit_local_line(times_s, x - shifts[:, 0], weights, _PATH_S)[0]
         weights[rows] = _prefer(inliers & (margin > HALF_STRIDE))
         # On a straight path, head and ground are straight lines across the picture, whatever the perspective.
-        panning = np.ptp(shifts[:, 0]) > _PANNING * width
-        along = path / height if np.ptp(path[rows]) > height and not panning else times_s
-        steady_s = _SIZE_S / 3 if panning else _SIZE_S  # to a turning camera, the person swells in passing
+        # To a turning camera, though, the person swells in passing.
+        swelling = found.changes_distance or np.ptp(shifts[:, 0]) > _PANNING * width
+        along = path / height if np.ptp(path[rows]) > height and not swelling else times_s
+        steady_s = _SIZE_S / 3 if swelling else _SIZE_S
         lines = []
         for edge, quantile in ((top, 1 - _UPRIGHT), (bottom, _UPRIGHT)):
             line = fit_local_line(times_s, edge - shifts[:, 1], weights, steady_s, along)[0] + shifts[:, 1]

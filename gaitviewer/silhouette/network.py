@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.detection.thread_pool import count_workers, get_pool
-from gaitviewer.detection.tracks import Detection
+from gaitviewer.detection.tracks import Bearing, Detection
 from gaitviewer.detection.transforms import clear_outside, resample, transform_points
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.model_file import build_format_error, model_path, network_supported, read_parts, store_model
@@ -31,7 +32,9 @@ _MARGIN = 1.25  # round the circle that holds the body, as the network was train
 _SIDE_IN_HEIGHTS = 1.42
 _HIP_HEIGHT = 0.51
 _OUR_LANDMARKS = [11, 12, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32]  # in the order of LANDMARKS
-_CENTRE, _RIM = 33, 34
+_POINTS, _CENTRE, _RIM = 39, 33, 34
+_HEATMAP_PX, _HEATMAP_REACH, _CLEAR_PEAK = 64, 3, 0.5
+_NETWORK_STATURE_M = 1.65  # of the 3-D body that it gives everyone
 _DETECTOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells across, and anchors in each
 _LEAST_PRESENCE = 0.5
 _STANDARD_ERROR = 2
@@ -84,7 +87,12 @@ class PersonNetwork:
         detector, landmarker = read_parts(file)
         try:
             self._detectors = _Interpreters(detector, 1, _DETECTOR_PX, (2254 * 12, 2254))
-            self._landmarkers = _Interpreters(landmarker, count_workers(), _INPUT_PX, (195, 1, _INPUT_PX**2))
+            self._landmarkers = _Interpreters(
+                landmarker,
+                count_workers(),
+                _INPUT_PX,
+                (5 * _POINTS, 1, _INPUT_PX**2, _POINTS * _HEATMAP_PX**2, 3 * _POINTS),
+            )
         except (ValueError, RuntimeError, KeyError) as error:
             raise build_format_error(file) from error
 
@@ -113,7 +121,7 @@ class PersonNetwork:
         frame, pixels, from_picture, roi = query
         to_picture = roi.to_picture(_INPUT_PX)
         view = resample(pixels, from_picture @ to_picture, (_INPUT_PX, _INPUT_PX))
-        points, presence, logits = self._landmarkers.run(view * np.float32(1 / 255))
+        points, presence, logits, heatmaps, world_m = self._landmarkers.run(view * np.float32(1 / 255))
         if presence[0] < _LEAST_PRESENCE:
             return None
         chance = 255 / (1 + cv2.exp(-np.clip(logits.reshape(_INPUT_PX, _INPUT_PX), -20, 20)))
@@ -122,12 +130,14 @@ class PersonNetwork:
         clear_outside(mask, from_picture @ to_mask, (pixels.shape[1], pixels.shape[0]))
         mask[mask < 16] = 0
         points = points.reshape(-1, 5)
+        points[_OUR_LANDMARKS, :2] = _refine_points(points[_OUR_LANDMARKS, :2], heatmaps)
         places = transform_points(points[:, :2], to_picture)
         visibility = 0.5 + 0.5 * np.tanh(points[:, 3] / 2)
         landmarks = np.column_stack([places, visibility])[_OUR_LANDMARKS].astype(np.float32)
         detection = Detection.from_mask(frame, mask, (to_mask[0, 2], to_mask[1, 2]), to_mask[0, 0], landmarks)
         if detection is None:
             return None
+        detection = replace(detection, bearing=_find_bearing(world_m.reshape(-1, 3)[_OUR_LANDMARKS]))
         solid, half = (chance[::4, ::4] > 127).view(np.uint8), _INPUT_PX // 8
         colours = [cv2.mean(view[::4, ::4][rows], solid[rows])[:3] for rows in (slice(half), slice(half, None))]
         return Prediction(detection, _build_roi(places[_CENTRE], places[_RIM]), np.array(colours))
@@ -179,6 +189,24 @@ def _detect_in_crops(pictures: Pictures) -> list[Detection]:
 @lru_cache(maxsize=1)
 def _load_once(file: Path, version: int) -> PersonNetwork:
     return PersonNetwork(file)
+
+
+def _refine_points(points: Floats, heatmaps: Floats) -> Floats:
+    """Return our landmarks moved to the centre of their heatmaps' nearby peaks, which are the more exact."""
+    cell_px, around = _INPUT_PX / _HEATMAP_PX, np.arange(-_HEATMAP_REACH, _HEATMAP_REACH + 1)
+    columns, rows = (points.T[..., None] // cell_px + around).astype(int).clip(0, _HEATMAP_PX - 1)
+    maps = heatmaps.reshape(_HEATMAP_PX, _HEATMAP_PX, -1)
+    heat = expit(maps[rows[:, :, None], columns[:, None], np.array(_OUR_LANDMARKS)[:, None, None]]) + 1e-9
+    centres = np.column_stack([(heat.sum(axis=1) * columns).sum(axis=1), (heat.sum(axis=2) * rows).sum(axis=1)])
+    clear = heat.max(axis=(1, 2)) > _CLEAR_PEAK
+    return np.where(clear[:, None], cell_px * centres / heat.sum(axis=(1, 2))[:, None], points)
+
+
+def _find_bearing(world_m: Floats) -> Bearing:
+    """Return the way that shoulders and hips face, and how the feet lie, from 3-D landmarks."""
+    above = world_m[:, 0] - 1j * world_m[:, 2]
+    shoulders, hips, _, *feet = above[::2] - above[1::2]  # from right to left
+    return Bearing(complex(1j * (shoulders + hips)), complex(np.mean(feet) / _NETWORK_STATURE_M))
 
 
 def _build_roi(centre: Floats, rim: Floats) -> ROI:

@@ -11,13 +11,15 @@ from gaitviewer.detection.passes import FEWEST_FRAMES
 from gaitviewer.detection.refusals import Refusal
 from gaitviewer.detection.view_angle import STEEPEST_DEG
 from gaitviewer.silhouette.assembly import WalkProposal
+from gaitviewer.silhouette.step_signals import STEP_LENGTHS
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, GROUND_Y, Walk
 
 SMALLEST_PX = 24  # of a person's height; a leg is then two pixels wide
 
-_LEAST_SWING = 0.008  # body heights
-_LEAST_REGULARITY = 0.3
-_STEP_LENGTHS = (0.1, 1.4)  # body heights
+# The least swing, in body heights, and regularity of each signal. On the spot no travel bears the steps out.
+_TRAVELLING = {"spread": (0.008, 0.3), "feet": (0.005, 0.4), "lead": (0.025, 0.4)}
+_ON_THE_SPOT = {"spread": (0.02, 0.6), "feet": (0.01, 0.7), "lead": (0.04, 0.5)}
+_STEPS_BY_LEAD = 2
 _LEVEL_HEAD = 0.19  # body heights; more than a head, which a mask may lose
 _STEEPEST_STAIRS = 0.6
 _STEPS_ON_THE_SPOT = 3  # fewer are a shifting of the feet
@@ -25,11 +27,11 @@ _STEPS_IF_POOR = 2.5  # in ragged masks, any lurch looks like a step or two
 _MOST_STEPS_HZ = 5.5
 _UPPER_BODY = slice(round(GROUND_Y - BODY_PX), round(GROUND_Y - 0.5 * BODY_PX))
 _TOUCHING = 0.3  # body heights between two trunks
+_PLAIN_DEG = 40
 _POOR = 0.2
 _CLEAN_UNCERTAINTY = 0.012
 _UNUSABLE = 0.6  # such masks show what was expected, not what was there
 _SHORTEST_TRAVEL = 0.35  # body heights: about one step
-_SWING_ON_THE_SPOT, _REGULARITY_ON_THE_SPOT = 0.02, 0.6  # stricter, since no travel bears the steps out
 _LEAST_TRUNK_FILL = 0.4  # of the columns in the middle of the upper body
 _WIDEST_UPPER_BODY, _LEG_WIDTHS = 0.33, (0.03, 0.36)  # body heights, on average over the rows
 _GROUND_SLACK = 0.3  # body heights by which lost feet may move the ground
@@ -50,17 +52,21 @@ def find_refusal(proposal: WalkProposal) -> Refusal | None:
         return Refusal.NO_STEPS
     if count < _STEPS_IF_POOR and is_poor(proposal):
         return Refusal.NO_STEPS
-    if abs(walk.view_deg) > STEEPEST_DEG and np.ptp(walk.times_s) > 1:
-        return Refusal.FRONTAL
-    if walk.whole.sum() < FEWEST_FRAMES or count < 1 or (proposal.travel or 1) < _SHORTEST_TRAVEL:
+    if walk.step_signal == "lead":
+        if walk.whole.sum() < FEWEST_FRAMES or count < _STEPS_BY_LEAD:
+            return Refusal.TOO_SHORT
+    elif abs(walk.view_deg) > STEEPEST_DEG:
+        return Refusal.FRONTAL if np.ptp(walk.times_s) > 1 else Refusal.NO_STEPS
+    elif walk.whole.sum() < FEWEST_FRAMES or count < 1 or (proposal.travel or 1) < _SHORTEST_TRAVEL:
         return Refusal.TOO_SHORT
-    stepping = steps.swing > _LEAST_SWING and steps.regularity > _LEAST_REGULARITY
-    if proposal.travel is None:
-        stepping = stepping and steps.swing > _SWING_ON_THE_SPOT and steps.regularity > _REGULARITY_ON_THE_SPOT
-    else:
-        stepping = stepping and _STEP_LENGTHS[0] < proposal.travel / count < _STEP_LENGTHS[1]
-    plausible = count / np.ptp(walk.times_s) < _MOST_STEPS_HZ and abs(walk.view_deg) <= STEEPEST_DEG
-    return None if stepping and plausible else Refusal.NO_STEPS
+    swing, regularity = (_ON_THE_SPOT if proposal.travel is None else _TRAVELLING)[walk.step_signal]
+    stepping = (
+        steps.swing > swing and steps.regularity > regularity and count / float(np.ptp(walk.times_s)) < _MOST_STEPS_HZ
+    )
+    if proposal.travel is not None:  # a path may come back to where it began, but no straight one outruns its steps
+        shortest = 0 if walk.step_signal == "lead" or np.ptp(walk.headings_deg) > STEEPEST_DEG else STEP_LENGTHS[0]
+        stepping = stepping and shortest <= proposal.travel / count < STEP_LENGTHS[1]
+    return None if stepping else Refusal.NO_STEPS
 
 
 def _sample_masks(walk: Walk) -> Pixels:
@@ -106,6 +112,12 @@ def is_poor(proposal: WalkProposal) -> bool:
 def is_clean(proposal: WalkProposal) -> bool:
     """Return whether the masks are as good as the person network's would be."""
     return proposal.uncertainty < _CLEAN_UNCERTAINTY and not is_poor(proposal)
+
+
+def is_plain(proposal: WalkProposal) -> bool:
+    """Return whether silhouettes alone will do: steps that open them, on a straight path seen from near the side."""
+    walk = proposal.walk
+    return walk.step_signal == "spread" and abs(walk.view_deg) < _PLAIN_DEG and not np.ptp(walk.headings_deg)
 
 
 def resolve_overlaps(walks: Sequence[Walk]) -> list[Walk]:

@@ -20,11 +20,11 @@ from gaitviewer.silhouette.assembly import assemble_walk
 from gaitviewer.silhouette.crop_path import CropPath
 from gaitviewer.silhouette.landmarks import LandmarkSource, keep_landmarks
 from gaitviewer.silhouette.model_file import network_installed, network_supported
-from gaitviewer.silhouette.quality import SMALLEST_PX, find_refusal, is_clean, is_poor, resolve_overlaps
+from gaitviewer.silhouette.quality import SMALLEST_PX, find_refusal, is_clean, is_plain, is_poor, resolve_overlaps
 from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.sources.mask_source import MaskSource
 from gaitviewer.silhouette.template_tracker import track_mark
-from gaitviewer.silhouette.walk import BODY_PX, Walk, is_passer_by
+from gaitviewer.silhouette.walk import Walk, is_passer_by
 from gaitviewer.video.clip import Clip
 from gaitviewer.video.folder_clip import read_picture
 
@@ -73,7 +73,7 @@ class _Search:
                     self._frontal.append((crop_path.frames[0], crop_path.frames[-1], proposal.walk.presence))
             else:
                 self._accepted.append((proposal.add_pictures(store, self.source.progress), poor))
-                clean &= is_clean(proposal)
+                clean &= is_clean(proposal) and is_plain(proposal) and found.is_alone
                 if while_clean and not clean:
                     break
         return clean and is_passer_by(self._lost, sum(walk.presence for walk in self.walks))
@@ -84,8 +84,7 @@ class _Search:
         if not self.source.detector.camera_advances:
             return [walk for walk, _ in accepted]
         # Such a camera has no one background, and is mostly following someone, so only what is beyond doubt counts.
-        followed = (sum((detection.height / BODY_PX) ** 2 for detection in track) for track in self.source.face_on)
-        main = max(followed, default=0)
+        main = max((walk.presence for walk, _ in accepted), default=0)
         convincing = (walk for walk, poor in accepted if not poor and np.ptp(walk.step_phase) > _CONVINCING_STEPS)
         return [walk for walk in convincing if not is_passer_by(walk.presence, main)]
 
@@ -141,10 +140,9 @@ def find_walks(
     needs_help = search.source.subtracts_background and search.poor and bool(find_lasting_tracks(detector))
     notes = [_POOR_MASKS] if needs_help and found else []
     if not walks:
-        frontal = {Refusal.FRONTAL} if search.source.face_on else set()
-        refusal = choose_refusal(search.refused | frontal, detector, search.source.subtracts_background)
+        refusal = choose_refusal(search.refused, detector, search.source.subtracts_background)
         notes.append(refusal.value)
-        needs_help &= refusal is Refusal.ON_THE_SPOT
+        needs_help &= refusal in (Refusal.ON_THE_SPOT, Refusal.FRONTAL, Refusal.CAMERA_ADVANCES, Refusal.NO_STEPS)
     needs_help &= network_supported() and not may_choose
     if needs_help:
         notes.append(_USE_THE_NETWORK if network_installed() else _GET_THE_NETWORK)
@@ -161,7 +159,7 @@ def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, prog
             return own
         network = _Search("network", detector, progress)
         network.run()
-        if network.walks or Refusal.FRONTAL in network.refused:
+        if network.walks:
             return network
         own.run()
         return own if own.walks else network

@@ -1,8 +1,8 @@
-"""One person going one way, as crops in which they are always the same height and face right."""
+"""One person's walk, as crops in which they are always the same height and mostly face right."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -23,8 +23,9 @@ LANDMARKS = tuple(
     f"{side}_{joint}" for joint in ("shoulder", "hip", "knee", "ankle", "heel", "toe") for side in ("left", "right")
 )
 
-_PER_FRAME = ("times_s", "masks", "origins", "scales", "camera_shifts", "step_phase", "seen", "landmarks")
 
+# How far apart the legs are; how far the feet are ahead of the trunk; which foot leads.
+StepSignal = Literal["spread", "feet", "lead"]
 
 _PASSER_BY = 0.5  # of the main person's presence
 
@@ -39,11 +40,11 @@ class Walk:
     """Consecutive frames of a clip. Coordinates are continuous: pixel (0, 0) covers 0 to 1 both ways."""
 
     first_frame: int
-    direction: Direction  # the way the person faces in the picture
+    direction: Direction  # the way the person mostly faces in the picture; crops are mirrored if it is left
     source: str  # what made the masks: a name in `settings.MASK_SOURCES`
     picture_size: tuple[int, int]  # width, height
     focal_px: float  # assumed, since footage does not say
-    view_deg: float  # of the path against the picture plane: 0 from the side, positive when coming closer
+    headings_deg: Floats  # (n,) unwrapped, as the crops show it: 0 facing right, 90 the camera, 180 left
     times_s: Floats  # (n,) from the clip's first frame
     masks: Pixels  # (n, CROP_HEIGHT, CROP_WIDTH) how much of each pixel is the person, 0 to 255
     origins: Floats  # (n, 2) where the crop's (CENTRE_X, GROUND_Y) is in the picture; a smooth path
@@ -53,6 +54,7 @@ class Walk:
     seen: Bools  # (n,) False where the person is hidden or merged with another
     pictures: Pictures | None = None  # None for ready-made silhouettes
     landmarks: Floats | None = None  # (n, len(LANDMARKS), 3) a network's crop x, y and visibility; NaN if none
+    step_signal: StepSignal = "spread"  # what `step_phase` was read from
 
     def __len__(self) -> int:
         return len(self.times_s)
@@ -72,6 +74,27 @@ class Walk:
         return 1 if self.direction == "right" else -1
 
     @property
+    def is_mirrored(self) -> bool:
+        return self.direction == "left"
+
+    @property
+    def picture_headings_deg(self) -> Floats:
+        """The headings as the picture shows them."""
+        return 180 - self.headings_deg if self.is_mirrored else self.headings_deg
+
+    @property
+    def view_deg(self) -> float:
+        """The usual angle of the heading against the picture plane: 0 from the side, positive when coming closer."""
+        views_deg = np.degrees(np.arcsin(np.sin(np.radians(self.headings_deg))))
+        return float(np.copysign(np.median(np.abs(views_deg)), views_deg.mean()))
+
+    @property
+    def per_frame(self) -> dict[str, Array]:
+        """The arrays that have a row for each frame, by name."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+    @property
     def presence(self) -> float:
         """The walker's area in the picture, summed over frames, in crops."""
         return float(np.sum(self.scales**2))
@@ -83,12 +106,12 @@ class Walk:
         return self.seen & (room_px > HALF_STRIDE * BODY_PX * self.scales)
 
     def to_picture(self, points: Floats, index: int | slice = slice(None)) -> Floats:
-        """Crop points in the picture: (k, 2) of one frame, or (n, k, 2) of all."""
+        """Return crop points in the picture: (k, 2) of one frame, or (n, k, 2) of all."""
         origin, step = self._placement(index)
         return origin + (points - (CENTRE_X, GROUND_Y)) * step
 
     def to_crop(self, points: Floats, index: int | slice = slice(None)) -> Floats:
-        """The inverse of `to_picture`."""
+        """Return the inverse of `to_picture`."""
         origin, step = self._placement(index)
         return (points - origin) / step + (CENTRE_X, GROUND_Y)
 
@@ -96,29 +119,27 @@ class Walk:
         return self.origins[index][..., None, :], np.asarray(self.scales[index])[..., None, None] * (self.facing, 1)
 
     def middle(self, frame: int) -> Point:
-        """Where the person is in the picture, for placing a correction."""
+        """Return where the person is in the picture, for placing a correction."""
         x, y = self.to_picture(np.array([[CENTRE_X, GROUND_Y - BODY_PX / 2]]), frame - self.first_frame)[0]
         return float(x), float(y)
 
     def distance_to(self, placed: PlacedCorrection) -> float:
-        """How far a correction is from this person, in body heights; infinite outside the walk's frames."""
+        """Return how far a correction is from this person, in body heights; infinite outside the walk's frames."""
         if not self.first_frame <= placed.frame <= self.last_frame:
             return np.inf
         height_px = BODY_PX * self.scales[placed.frame - self.first_frame]
         return float(np.hypot(*np.subtract(self.middle(placed.frame), placed.at)) / height_px)
 
     def section(self, first_frame: int, last_frame: int) -> Self:
-        """The part within these frames of the clip."""
+        """Return the part within these frames of the clip."""
         first_frame = max(first_frame, self.first_frame)
         part = slice(first_frame - self.first_frame, max(last_frame + 1 - self.first_frame, 0))
-        cut: dict[str, Any] = {
-            name: getattr(self, name)[part] for name in _PER_FRAME if getattr(self, name) is not None
-        }
+        cut: dict[str, Any] = {name: values[part] for name, values in self.per_frame.items()}
         pictures = self.pictures and Pictures(self.pictures.compressed[part])
         return replace(self, first_frame=first_frame, pictures=pictures, **cut)
 
     def to_arrays(self) -> dict[str, Array]:
-        """Plain arrays for `numpy.savez`, none of which needs pickling."""
+        """Return plain arrays for `numpy.savez`, none of which needs pickling."""
         values = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "pictures"}
         if self.pictures:
             values["pictures"] = np.frombuffer(b"".join(self.pictures.compressed), np.uint8)

@@ -3,13 +3,14 @@
 import io
 import math
 import zipfile
+from typing import get_args
 
 import cv2
 import numpy as np
 from PIL.JpegImagePlugin import JpegImageFile
 
 from gaitviewer.common.arrays import Array
-from gaitviewer.silhouette.walk import Walk
+from gaitviewer.silhouette.walk import StepSignal, Walk
 
 MAX_FRAMES = 40_000  # over ten minutes at 60 frames/s
 _MAX_BYTES = MAX_FRAMES * 24_000  # a frame's mask and picture
@@ -32,7 +33,12 @@ _REQUIRED: dict[str, tuple[str, tuple[int, ...]]] = {
     "step_phase": ("f", (_FRAMES,)),
     "seen": ("b", (_FRAMES,)),
 }
-_OPTIONAL = {"landmarks": ("f", (_FRAMES, 12, 3)), "picture_ends": ("i", (_FRAMES,))}
+_OPTIONAL = {
+    "landmarks": ("f", (_FRAMES, 12, 3)),
+    "picture_ends": ("i", (_FRAMES,)),
+    "headings_deg": ("f", (_FRAMES,)),
+    "step_signal": ("U", ()),
+}
 _MAY_BE_UNKNOWN = ("camera_shifts", "landmarks")
 # Far beyond any footage, and well short of where arithmetic overflows.
 _RANGES = {
@@ -40,6 +46,7 @@ _RANGES = {
     "picture_size": (1, 1e5),
     "focal_px": (1, 1e6),
     "view_deg": (-180, 180),
+    "headings_deg": (-1e6, 1e6),
     "times_s": (-1e6, 1e6),
     "origins": (-1e5, 1e5),
     "scales": (1e-2, 1e3),
@@ -52,9 +59,7 @@ _SHORTEST_FRAME_S = 1e-7
 
 def encode_walk(walk: Walk) -> bytes:
     """Return the walk as a compressed `.npz`, or raise ValueError if `decode_walk` would refuse it."""
-    arrays = walk.to_arrays()
-    for name in ("focal_px", "view_deg"):
-        arrays[name] = arrays[name].astype(float)
+    arrays = walk.to_arrays() | {"focal_px": np.array(walk.focal_px, float), "view_deg": np.array(walk.view_deg)}
     _check(arrays)
     stored = io.BytesIO()
     kept = {name: arrays[name] for name in (*_REQUIRED, *_OPTIONAL, "pictures") if name in arrays}
@@ -69,6 +74,7 @@ def decode_walk(stored: bytes) -> Walk:
     except Exception as error:  # zipfile, zlib and NumPy between them raise a dozen kinds
         raise ValueError(f"its arrays cannot be read ({error})") from error
     _check(arrays)
+    arrays.setdefault("headings_deg", np.full(len(arrays["times_s"]), arrays.pop("view_deg")))
     walk = Walk.from_arrays(arrays)
     if walk.pictures and not all(map(_is_a_crop, walk.pictures.compressed)):
         raise ValueError("its pictures cannot be read")
@@ -110,6 +116,7 @@ def _check(arrays: dict[str, Array]) -> None:
             raise ValueError(f"its {name} is not between {low:g} and {high:g}")
     sound = (
         arrays["direction"].item() in ("left", "right")
+        and str(arrays.get("step_signal", "spread")) in get_args(StepSignal)
         and arrays["masks"].dtype == np.uint8
         and arrays["masks"].max() > 127
         and arrays["seen"].any()

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from gaitviewer.common.arrays import Floats, Pixels
-from gaitviewer.corrections.entries import SIDES
+from gaitviewer.skeleton import SIDES
 from gaitviewer.synthetic.motion import Motion
 from gaitviewer.synthetic.people import Colour, Person
 

@@ -7,7 +7,7 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import SIDES
+from gaitviewer.skeleton import SIDES
 from gaitviewer.synthetic.gaits import CYCLES, PARETIC_CYCLE, LegCycle
 from gaitviewer.synthetic.people import Person
 

@@ -11,7 +11,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from gaitviewer.common.arrays import Bools, Floats
-from gaitviewer.corrections.entries import SIDES, Direction, EventKind, Side
+from gaitviewer.corrections.entries import Direction, EventKind
+from gaitviewer.skeleton import SIDES, Side
 from gaitviewer.synthetic.legs import ANKLE_HEIGHT, RATE_HZ, Legs, locate_leg_points, move_legs
 from gaitviewer.synthetic.people import FIGURES, Person
 

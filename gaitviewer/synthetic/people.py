@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gaitviewer.corrections.entries import Side
+from gaitviewer.skeleton import Side
 from gaitviewer.synthetic.gaits import GaitPattern
 
 Colour = tuple[int, int, int]

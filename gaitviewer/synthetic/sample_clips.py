@@ -4,7 +4,7 @@ import csv
 from dataclasses import replace
 from pathlib import Path
 
-from gaitviewer.corrections.entries import SIDES
+from gaitviewer.skeleton import SIDES
 from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES

@@ -53,7 +53,7 @@ def walker(
             sagittal[:, JOINT[f"{side}_{joint}"]] = np.column_stack(point)
         thigh = 5 + 20 * np.cos(2 * np.pi * (within + TURN))
         knee = 5 + knee_range * (1 - np.cos(2 * np.pi * (within - 1 + swing))) / 2
-        angles += [thigh, thigh - knee]
+        angles += [thigh, thigh - knee, thigh - knee + 10 * np.sin(2 * np.pi * within)]
 
     facing, view, roll = 1 if direction == "right" else -1, np.radians(view_deg), np.radians(roll_deg)
     along = STRIDE * (phase - phase.mean()) * (not treadmill)
@@ -68,7 +68,7 @@ def walker(
         source="background",
         picture_size=(800, 300),
         focal_px=FOCAL_PX,
-        view_deg=view_deg,
+        headings_deg=np.full(count, view_deg),
         times_s=FIRST_FRAME / fps + since_s,
         masks=masks,
         origins=hips + np.outer(stature_px, (0, HIP_HEIGHT)),
@@ -82,7 +82,12 @@ def walker(
         gait=gait,
         near_side=direction,
         stance_frame=FIRST_FRAME,
-        widths=np.full(6, 0.08),
+        widths_px=np.outer(stature_px, np.full(6, 0.08)),
+        lateral=np.zeros((count, len(JOINTS))),
+        headings_deg=walk.picture_headings_deg,
+        shows_sagittal=np.ones(count, bool),
+        shows_frontal=np.zeros(count, bool),
+        mended=np.zeros(count, bool),
         joints=hips[:, None] + sagittal * (facing, -1) * stature_px[:, None, None],
         sagittal=sagittal,
         angles_deg=np.column_stack(angles),

@@ -122,7 +122,7 @@ def test_an_oblique_trunk_is_narrowed_and_the_most_side_on_frames_count_most(cli
     walk = clip("A", 0).walks[0].walk
     masks = np.zeros_like(walk.masks)
     masks[..., 41:71] = 255
-    oblique = replace(walk, masks=masks, view_deg=45)
+    oblique = replace(walk, masks=masks, headings_deg=np.full(len(walk), 45.0))
     (mask,) = warp_to_side_view(oblique, [0])
     assert mask[45].sum() / 255 == pytest.approx(30 / 1.25, abs=0.5)
     assert (np.diff(weigh_by_view(oblique)) > 0).all()

@@ -69,13 +69,15 @@ def test_asking_for_a_network_that_is_not_there_says_how_to_get_it(plain):
         plain[0].find("network")
 
 
-def test_coming_at_the_camera_gives_no_walk_and_says_how_to_film(shoot, drawn, network):
+def test_coming_at_the_camera_is_a_walk_to_the_network_and_a_true_cause_without(shoot, drawn, network):
     walker = Walker(view_deg=90, middle=(0, 1))
     scene = shoot(walker, seconds=2)
-    results = scene.find("background"), scene.find("auto"), silhouettes(drawn, walker)[1]
-    assert not any(result.walks for result in results)
-    assert all("from the side" in result.notes[0] for result in results)
-    assert all("towards or away" in result.notes[0] for result in results[1:])
+    (walk,) = scene.find("auto").walks
+    assert walk.view_deg > 75
+    background, given = scene.find("background"), silhouettes(drawn, walker)[1]
+    assert not background.walks and not given.walks
+    assert "network would help" in background.notes[-1]
+    assert "towards or away" in given.notes[0]
 
 
 def test_walking_from_the_camera_to_the_start_does_not_cost_the_walk_that_follows(drawn):

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from gaitviewer.corrections.entries import HANDLES, NO_CORRECTIONS, Corrections, Pin
+from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections, Pin
 from gaitviewer.errors import GaitviewerError
+from gaitviewer.skeleton import HANDLES
 from gaitviewer.storage.corrections_copies import corrections_path
 from gaitviewer.storage.corrections_file import find_corrections, load_corrections, save_corrections, set_aside
 from gaitviewer.storage.corrections_format import UnreadableCorrectionsError

@@ -171,6 +171,7 @@ def test_any_section_of_a_walk_comes_back_exactly(stored, first, length):
         {"direction": np.array([print], object)},
         {"scales": np.full(21, 1e-9)},
         {"focal_px": np.array(1e300)},
+        {"step_signal": np.array("guess")},
         {"times_s": np.arange(21.0) // 2},
         {"masks": np.zeros((21, 9, 9), np.uint8)},
         {"masks": np.zeros((21, 120, 112), np.uint8)},
@@ -179,7 +180,7 @@ def test_any_section_of_a_walk_comes_back_exactly(stored, first, length):
     ],
 )
 def test_arrays_that_are_not_a_walk_are_refused_and_never_unpickled(stored, change):
-    np.savez(file := io.BytesIO(), **stored.to_arrays() | change)
+    np.savez(file := io.BytesIO(), **dict(np.load(io.BytesIO(encode_walk(stored)))) | change)
     with pytest.raises(ValueError, match=r"^its "):
         decode_walk(file.getvalue())
 

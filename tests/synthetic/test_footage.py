@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitviewer.corrections.entries import SIDES
+from gaitviewer.skeleton import SIDES
 from gaitviewer.synthetic.motion import Walker, move
 from gaitviewer.synthetic.people import CHILD, FIGURES, RUNNER
 from gaitviewer.synthetic.scene import Damage, RenderedClip, Scene

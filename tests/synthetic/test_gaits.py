@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from gaitviewer.corrections.entries import SIDES
+from gaitviewer.skeleton import SIDES
 from gaitviewer.synthetic.motion import Walker, move
 from gaitviewer.synthetic.people import ATYPICAL, HEEL_TOE
 from gaitviewer.synthetic.scene import RenderedClip, Scene

@@ -4,8 +4,9 @@ import numpy as np
 
 from gaitviewer import editing
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.corrections.entries import HANDLES, NO_CORRECTIONS
+from gaitviewer.corrections.entries import NO_CORRECTIONS
 from gaitviewer.pipeline.stages import analyze, revise
+from gaitviewer.skeleton import HANDLES
 from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.sample_clips import list_scenes
 from gaitviewer.synthetic.scene import RenderedClip

@@ -20,11 +20,11 @@ _BAND_FROM_HALF_ROW = np.searchsorted(BAND_Y, np.arange(2 * CROP_HEIGHT + 1) / 2
 
 @njit(nogil=True, fastmath=True, inline="always")
 def find_band(y: float) -> np.uint64:
-    """The first band whose middle is at or below this height."""
+    """Return the first band whose middle is at or below this height."""
     return _BAND_FROM_HALF_ROW[np.uint64(math.ceil(2 * min(max(y, 0.0), CROP_HEIGHT)))]
 
 
 def to_bands(crop: Pixels) -> Pixels:
-    """(row, column, ...) as (band, column, ...)."""
+    """Return (row, column, ...) as (band, column, ...)."""
     upper = cv2.addWeighted(crop[0:_FINE_FROM_ROW:2], 0.5, crop[1:_FINE_FROM_ROW:2], 0.5, 0)
     return np.concatenate([upper, crop[_FINE_FROM_ROW:]])

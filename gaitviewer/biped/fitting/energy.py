@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from gaitviewer.biped.body import JOINT_COUNT, POSE_SIZE, measure_overextension
+from gaitviewer.biped.body import JOINT_COLUMNS, JOINT_COUNT, POSE_SIZE
 from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH
-from gaitviewer.biped.fitting.outline import PART_COUNT, TABLE_OF_PART
+from gaitviewer.biped.fitting.outline import DEPTH_ORDERS, PART_COUNT, TABLE_OF_PART
+from gaitviewer.biped.projection import FORWARD
 from gaitviewer.common.arrays import Array, Floats, Ints
 
 COST_UNIT = 100  # tables hold integers, in hundredths of the energy's unit
-_LIMIT_COST = 1500.0  # for each radian past a joint's limit: a wall with a slope that leads back
+_COLUMNS = len(JOINT_COLUMNS)
+LIMIT_COST = 1500.0  # for each radian past a joint's limit: a wall with a slope that leads back
 
 
 class Likelihood(NamedTuple):
@@ -23,11 +25,11 @@ class Likelihood(NamedTuple):
 
     covering: Array  # (n, band, table, column + 2) running sums along each band of what covering a pixel costs
     contour: Array  # (n, band, column + 2) what it costs for an outline to pass through a pixel
-    contour_weights: Floats  # (part,)
+    contour_weights: Floats  # (part,) the nearest first
     areas: Floats  # (n,) of the silhouettes
     area_weight: float
     trust: Floats  # (n,) multiplies all of the above
-    views: Floats  # (n, 7)
+    views: Floats  # as `compute_views` gives them
 
 
 class Prior(NamedTuple):
@@ -60,7 +62,7 @@ _TARGET_SLACK_PX = 1.0  # within this a pull is a spring, beyond it a constant f
 @njit(nogil=True)
 def create_raster() -> Raster:
     return Raster(
-        np.zeros((JOINT_COUNT, 4)),
+        np.zeros((JOINT_COUNT, _COLUMNS)),
         np.zeros((PART_COUNT, 2, BAND_COUNT, 2)),
         np.zeros((PART_COUNT, 2, 2), np.int64),
         np.zeros(PART_COUNT, np.int64),
@@ -80,14 +82,16 @@ def _interpolate(table: Array, x: float) -> float:
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
 def score_bands(likelihood: Likelihood, frame: int, raster: Raster, first: int, end: int, costs: Floats) -> None:
-    """The cost and area of these bands. Each pixel counts once, for the nearest part that covers it."""
+    """Write the cost and area of these bands. Each pixel counts once, for the nearest part that covers it."""
     covered, counts = raster.covered, raster.covered_count
     covering, contours = likelihood.covering[frame], likelihood.contour[frame]
     for band in range(np.uint64(first), np.uint64(end)):
         counts[band], costs[band, 0], costs[band, 1] = 0, 0.0, 0.0
-    for part in range(PART_COUNT):
+    order = DEPTH_ORDERS[int(likelihood.views[frame, FORWARD] < 0)]
+    for rank in range(PART_COUNT):
+        part = order[rank]
         slot, table = np.uint64(raster.slots[part]), np.uint64(TABLE_OF_PART[part])
-        contour_weight, spans = likelihood.contour_weights[part], raster.spans[part, slot]
+        contour_weight, spans = likelihood.contour_weights[rank], raster.spans[part, slot]
         top, bottom = max(first, raster.bands[part, slot, 0]), min(end, raster.bands[part, slot, 1])
         for band in range(np.uint64(top), np.uint64(bottom)):
             left, right, sums = spans[band, 0], spans[band, 1], covering[band, table]
@@ -120,7 +124,7 @@ def score_picture(likelihood: Likelihood, frame: int, cost: float, area: float) 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
 def _pseudo_huber(ratio: float) -> float:
-    """Quadratic near 0 and linear beyond 1, so that what really is unusual can be paid for."""
+    """Return a cost that is quadratic near 0 and linear beyond 1, so that what really is unusual can be paid for."""
     return math.sqrt(1 + ratio * ratio) - 1
 
 
@@ -157,10 +161,13 @@ def find_smoothest_departure(prior: Prior, poses: Floats, frame: int, departure:
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def score_pose(prior: Prior, frame: int, pose: Floats, smoothest: Floats, stiffness: float) -> float:
-    energy = 0.0
+def score_change(prior: Prior, frame: int, pose: Floats, trial: Floats, smoothest: Floats, stiffness: float) -> float:
+    """Return how much more the prior charges for `trial` than for `pose`."""
+    rise = 0.0
     for value in range(POSE_SIZE):
-        departure = pose[value] - prior.expected[frame, value]
-        energy += _pseudo_huber(departure / prior.spread[value])
-        energy += _pseudo_huber(stiffness * (departure - smoothest[value]) / prior.roughness[value])
-    return PRIOR_WEIGHT * energy + _LIMIT_COST * measure_overextension(pose)
+        if trial[value] != pose[value]:
+            for sign, setting in ((1, trial[value]), (-1, pose[value])):
+                departure = setting - prior.expected[frame, value]
+                rise += sign * _pseudo_huber(departure / prior.spread[value])
+                rise += sign * _pseudo_huber(stiffness * (departure - smoothest[value]) / prior.roughness[value])
+    return PRIOR_WEIGHT * rise

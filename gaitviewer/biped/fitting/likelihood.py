@@ -13,15 +13,19 @@ from gaitviewer.biped.fitting.appearance import CANDIDATES, NO_COLOURS, estimate
 from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH, BAND_Y, to_bands
 from gaitviewer.biped.fitting.energy import COST_UNIT, Likelihood
 from gaitviewer.biped.fitting.sampler import render_parts
+from gaitviewer.biped.projection import SAGITTAL_SHARE, TILTS_SHOW_BELOW
 from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDTH, HALF_STRIDE, Walk
 
 _COLOUR_WEIGHT = 0.7  # a pixel of quite the wrong colour against one of the right colour
-_INNER_EDGE_WEIGHT = 0.7
+_INNER_EDGE_WEIGHT = 1.2
 _INNER_EDGE_LEVELS = 6.0  # a step of this many levels a pixel is half an edge
 _CONTOUR_SD_PX = 2.5
 _CONTOUR_WEIGHT = 0.8
 _AREA_WEIGHT = 2e-4
+_NEAR_LINKS = 2  # the thigh and shank that are nearest
+_GOOD_TRUST = 0.6  # of the best frame's
+_FURTHEST_PX = 50.0  # from the contour; the tables hold no greater cost
 _COST_PER_LEVEL = np.float32(2 * COST_UNIT / 255)
 _LEGS_REACH_PX = HALF_STRIDE * BODY_PX
 
@@ -45,7 +49,7 @@ class Observations:
         return len(self.masks)
 
     def within(self, reach: Pixels) -> Self:
-        """With the masks cut down to where `reach` is 1."""
+        """Return a copy with the masks cut down to where `reach` is 1."""
         cleaned = copy(self)
         cleaned.masks = self.masks * reach
         return cleaned
@@ -58,8 +62,8 @@ class Observations:
             cv2.split(to_bands(picture), list(planes))
         return pictures
 
-    def colours(self, shape: Floats, poses: Floats, frames: Ints) -> Floats:
-        """The colours under these poses of these frames."""
+    def sample_colours(self, shape: Floats, poses: Floats, frames: Ints) -> Floats:
+        """Return the colours under these poses of these frames."""
         if not len(self.pictures):
             return NO_COLOURS
         return estimate_colours(
@@ -67,54 +71,56 @@ class Observations:
         )
 
     def build_likelihood(self, colours: Floats, visibility: Floats | float = 1.0) -> Likelihood:
-        """For tracking: overlap and colour. Where a frame is not whole, a limb outside its silhouette costs less."""
+        """Return tables of overlap and colour. Where legs are hidden, a limb outside the silhouette costs less."""
         visibility = np.full(len(self), visibility, np.float32)
         covering = np.empty((len(self), BAND_COUNT, 2, CROP_WIDTH + 2), np.int16)
         _sum_covering_costs(
             self.masks, self.pictures, self.windows, visibility, colours, CANDIDATES, _COLOUR_WEIGHT, covering
         )
-        contour, unused = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int8), np.zeros(outline.PART_COUNT)
+        contour, unused = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int16), np.zeros(outline.PART_COUNT)
         areas = self.masks.sum(axis=2, dtype=np.uint16) @ BAND_DEPTH / 255
         return Likelihood(covering, contour, unused, areas, 0.0, self.walk.seen.astype(float), self.views)
 
     def build_final_likelihood(self, colours: Floats, visibility: Floats, purity: Floats) -> Likelihood:
-        """Once it is known which leg is nearer and which frames are damaged."""
+        """Return the tables for when it is known which leg is nearer and which frames are damaged."""
         return self.with_near_leg(self.build_likelihood(colours, visibility))._replace(
             trust=purity * (1 + visibility) / 2
         )
 
     def with_near_leg(self, likelihood: Likelihood) -> Likelihood:
-        """With the first leg's own edges, which show where it passes in front of the other."""
+        """Return the tables with the nearer leg's own edges, which show where it passes in front of the other."""
         weights = np.zeros(outline.PART_COUNT)
-        weights[: outline.NEAR_FOOT] = _INNER_EDGE_WEIGHT if len(self.pictures) else 0
+        weights[:_NEAR_LINKS] = _INNER_EDGE_WEIGHT if len(self.pictures) else 0
         return likelihood._replace(contour=self._inner_edges, contour_weights=weights)
 
     @cached_property
     def _inner_edges(self) -> Array:
-        edges = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int8)
+        edges = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int16)
         _reward_inner_edges(self.pictures, self.masks, _INNER_EDGE_LEVELS, edges)
+        frontal = self.views[:, SAGITTAL_SHARE] < TILTS_SHOW_BELOW  # there, neither leg stays in front
+        edges[frontal] = 0
         return edges
 
-    def build_contour_likelihood(self) -> Likelihood:
-        """For the double-stance fit: distance to the silhouette's contour, and area."""
+    def build_contour_likelihood(self, saturating: bool) -> Likelihood:
+        """Return tables of distance to the contour, with area. A cost that saturates lets an arm or a bag go."""
         likelihood = self.build_likelihood(NO_COLOURS)
         for table, mask in zip(likelihood.contour, (self.walk.masks > 127).view(np.uint8), strict=True):
             distance = sum(cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (mask, 1 - mask))
-            cost = COST_UNIT * (1 - np.exp(-0.5 * (np.minimum(distance, 99) / _CONTOUR_SD_PX) ** 2))
-            table[:, 1:-1] = to_bands(cost)
+            gaussian = (np.minimum(distance, _FURTHEST_PX) / _CONTOUR_SD_PX) ** 2 / 2
+            table[:, 1:-1] = to_bands(COST_UNIT * (1 - np.exp(-gaussian) if saturating else gaussian))
         weights = np.full(outline.PART_COUNT, _CONTOUR_WEIGHT)
         return add_area_term(likelihood._replace(contour_weights=weights, trust=np.ones(len(self))))
 
 
 def pick_frames(trust: Floats, count: int, turn: int = 0) -> Ints:
-    """Up to `count` of the better frames, scattered so that they fall at all phases. Each turn gives others."""
-    good = np.flatnonzero(trust >= 0.6 * trust.max())
+    """Return up to `count` of the better frames, scattered so that they fall at all phases. Each turn gives others."""
+    good = np.flatnonzero(trust >= _GOOD_TRUST * trust.max())
     golden = (np.arange(count) + turn * count) * (np.sqrt(5) - 1) / 2 % 1
     return good if len(good) <= count else np.unique(good[(golden * len(good)).astype(np.int64)])
 
 
 def add_area_term(likelihood: Likelihood) -> Likelihood:
-    """With the squared difference between the body's area and the silhouette's."""
+    """Return the tables with the squared difference between the body's area and the silhouette's."""
     return likelihood._replace(area_weight=_AREA_WEIGHT)
 
 
@@ -129,7 +135,7 @@ def _sum_covering_costs(
     weight: float,
     sums: Array,
 ) -> None:
-    """Two tables for each band, the body's and the feet's. Each takes the best of the colours that can be there."""
+    """Write two tables for each band, the body's and the feet's. Each takes the best colour that can be there."""
     columns = masks.shape[2]
     costs, unlike = np.zeros(columns, np.int16), np.zeros(columns, np.float32)
     for frame in range(len(masks)):
@@ -177,4 +183,4 @@ def _reward_inner_edges(pictures: Pixels, masks: Pixels, levels: float, edges: A
                     step = np.float32(pictures[frame, plane, band, x + 2]) - np.float32(pictures[frame, plane, band, x])
                     slope += step * step
                 inside = np.float32(masks[frame, band, x + 1] > 0)
-                edges[frame, band, x + 2] = np.int8(np.float32(-COST_UNIT) * inside * slope / (slope + half_edge))
+                edges[frame, band, x + 2] = np.int16(np.float32(-COST_UNIT) * inside * slope / (slope + half_edge))

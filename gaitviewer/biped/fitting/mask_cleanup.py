@@ -17,17 +17,16 @@ _BELOW_KNEES = cv2.getStructuringElement(cv2.MORPH_RECT, (2 * round(0.08 * BODY_
 
 
 def compute_reach(views: Floats, shape: Floats, poses: Floats) -> Pixels:
-    """(n, band, column): 1 where something that belongs to this body can be."""
-    reach = render_parts(views, shape, poses)
+    """Return (n, band, column): 1 where something that belongs to this body can be."""
+    reach = (render_parts(views, shape, poses) > 0).view(np.uint8)
     for frame in reach:
-        np.minimum(frame, 1, out=frame)
         upper, lower = cv2.dilate(frame, _ABOVE_KNEES), cv2.dilate(frame, _BELOW_KNEES)
         frame[:_KNEE_BAND], frame[_KNEE_BAND:] = upper[:_KNEE_BAND], lower[_KNEE_BAND:]
     return reach
 
 
 def clean_masks(walk: Walk, views: Floats, shape: Floats, poses: Floats) -> Walk:
-    """The network's masks and the user's own hold no shadows, and stay as they are."""
+    """Return the walk with masks cut down to the body's reach. The network's and ready-made ones hold no shadows."""
     if not needs_cleaning(walk):
         return walk
     masks = np.repeat(compute_reach(views, shape, poses), BAND_DEPTH.astype(int), axis=1)

@@ -6,49 +6,70 @@ import numpy as np
 from numba import njit
 
 from gaitviewer.biped import body
+from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fitting.bands import BAND_Y, find_band
+from gaitviewer.biped.projection import FORWARD, SAGITTAL_SHARE
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.silhouette.walk import CROP_WIDTH
+from gaitviewer.skeleton import PARTS, WIDTHS
 
-# Nearest the camera first.
-NEAR_THIGH, NEAR_SHANK, NEAR_FOOT, TRUNK, HEAD, FAR_THIGH, FAR_SHANK, FAR_FOOT = range(8)
-PART_COUNT = 8
+PART_COUNT = len(PARTS)
+TABLE_OF_PART = tuple(int(part.kind == "foot") for part in PARTS)  # shoes have their own colour table
+# Nearest the camera first: for someone who shows it their right side, then their left.
+DEPTH_ORDERS = np.array(
+    [
+        [index for side in sides for index, part in enumerate(PARTS) if part.side == side]
+        for sides in (("right", None, "left"), ("left", None, "right"))
+    ]
+)
 
-TABLE_OF_PART = (0, 0, 1, 0, 0, 0, 0, 1)  # shoes have their own colour table
-
+_ENDS = np.array([(JOINT[part.start], JOINT[part.end]) for part in PARTS])
+_WIDTH, _WIDTH_FACTOR = body.index_sizes([part.depths + (part.breadths or part.depths) for part in PARTS])
+_CAPS = np.array([part.caps for part in PARTS], float)
+_HIP, _PELVIS_FORWARD, _PELVIS_DOWN = JOINT["hip"], body.SHAPE["pelvis_forward"], body.SHAPE["pelvis_down"]
 _CAP_REACH, _CAP_WIDTH = 0.87, 0.5  # half a hexagon stands in for a round end
+_BREADTH_OF = {d.name: b.name for p in PARTS for d, b in zip(p.depths, p.breadths or p.depths, strict=True)}
+SHAPE_BREADTHS = [body.SHAPE[_BREADTH_OF[name]] for name in WIDTHS]
+
+
+def project_widths(views: Floats, shape: Floats) -> Floats:
+    """Return (n, len(WIDTHS)): how wide the links look in these views."""
+    return blend_width.py_func(shape[body.SHAPE_WIDTHS], shape[SHAPE_BREADTHS], views[:, [SAGITTAL_SHARE]])
 
 
 @njit(nogil=True, fastmath=True, inline="always")
-def draw_part(part: int, joints: Floats, shape: Floats, spans: Floats, bands: Ints, corners: Floats) -> None:
+def blend_width(depth: Floats, breadth: Floats, sagittal_share: Floats) -> Floats:
+    """Return the width of an ellipse seen from between its side and its front."""
+    return np.sqrt(sagittal_share * depth * depth + (1 - sagittal_share) * breadth * breadth)
+
+
+@njit(nogil=True, fastmath=True, inline="always")
+def _find_radius(part: int, end: int, shape: Floats, view: Floats) -> float:
+    depth = _WIDTH_FACTOR[part, end] * shape[_WIDTH[part, end]]
+    breadth = _WIDTH_FACTOR[part, end + 2] * shape[_WIDTH[part, end + 2]]
+    return blend_width(depth, breadth, view[SAGITTAL_SHARE]) / 2  # type: ignore[return-value]
+
+
+@njit(nogil=True, fastmath=True, inline="always")
+def draw_part(
+    part: int, joints: Floats, shape: Floats, view: Floats, spans: Floats, bands: Ints, corners: Floats
+) -> None:
     """Write the part's left and right edge into `spans` (band, 2), and its first and end band into `bands`."""
-    leg = body.NEAR_LEG if part < TRUNK else body.FAR_LEG
-    shift, drop, start_cap, end_cap = 0.0, 0.0, 1.0, 1.0
-    if part == TRUNK:
-        start, end, start_px, end_px = body.NECK, body.HIP, shape[body.TRUNK_TOP], shape[body.TRUNK_BOTTOM]
-        shift, drop, start_cap, end_cap = shape[body.PELVIS_FORWARD], shape[body.PELVIS_DOWN], 0.5, 0.6
-    elif part == HEAD:
-        start, end, start_px, end_px = body.HEAD, body.NECK, 1.8 * shape[body.HEAD_RADIUS], shape[body.HEAD_RADIUS]
-        start_cap, end_cap = 1.25, 0.1
-    elif part in (NEAR_THIGH, FAR_THIGH):
-        start, end, start_px, end_px = leg, leg + body.KNEE, shape[body.THIGH_TOP], shape[body.THIGH_BOTTOM]
-    elif part in (NEAR_SHANK, FAR_SHANK):
-        start, end = leg + body.KNEE, leg + body.ANKLE
-        start_px, end_px, start_cap, end_cap = shape[body.SHANK_TOP], shape[body.SHANK_BOTTOM], 0.3, 0.3
-    else:
-        start, end, start_px, end_px = leg + body.HEEL, leg + body.TOE, shape[body.HEEL_DEPTH], shape[body.TOE_DEPTH]
-        start_cap, end_cap = 0.3, 0.3
-    x0, y0, x1, y1 = joints[start, 0], joints[start, 1], joints[end, 0] + shift, joints[end, 1] + drop
+    start, end = _ENDS[part, 0], _ENDS[part, 1]
+    x0, y0, x1, y1 = joints[start, 0], joints[start, 1], joints[end, 0], joints[end, 1]
+    if end == _HIP:
+        x1, y1 = x1 + shape[_PELVIS_FORWARD] * view[FORWARD], y1 + shape[_PELVIS_DOWN]
     per_length = 1 / math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2 + 1e-9)
     along_x, along_y = (x1 - x0) * per_length, (y1 - y0) * per_length
-    _round_end(corners, 0, x0, y0, -along_x * start_px / 2, -along_y * start_px / 2, start_cap)
-    _round_end(corners, 4, x1, y1, along_x * end_px / 2, along_y * end_px / 2, end_cap)
+    start_px, end_px = _find_radius(part, 0, shape, view), _find_radius(part, 1, shape, view)
+    _round_end(corners, 0, x0, y0, -along_x * start_px, -along_y * start_px, _CAPS[part, 0])
+    _round_end(corners, 4, x1, y1, along_x * end_px, along_y * end_px, _CAPS[part, 1])
     _scan(corners, spans, bands)
 
 
 @njit(nogil=True, fastmath=True, inline="always")
 def _round_end(corners: Floats, first: int, x: float, y: float, out_x: float, out_y: float, cap: float) -> None:
-    """Four corners, clockwise in the picture: a base of the trapezoid and the cap that closes a bent joint."""
+    """Write four corners, clockwise in the picture: a base of the trapezoid and the cap that closes a bent joint."""
     tip_x, tip_y = x + cap * _CAP_REACH * out_x, y + cap * _CAP_REACH * out_y
     corners[first, 0], corners[first, 1] = x + out_y, y - out_x
     corners[first + 1, 0], corners[first + 1, 1] = tip_x + _CAP_WIDTH * out_y, tip_y - _CAP_WIDTH * out_x
@@ -58,7 +79,7 @@ def _round_end(corners: Floats, first: int, x: float, y: float, out_x: float, ou
 
 @njit(nogil=True, fastmath=True, inline="always")
 def _scan(corners: Floats, spans: Floats, bands: Ints) -> None:
-    """Going clockwise, edges that descend are on the right."""
+    """Write the spans of a polygon. Going clockwise, edges that descend are on the right."""
     x0, y0 = corners[7, 0], corners[7, 1]
     top = bottom = band0 = find_band(y0)
     for corner in range(8):

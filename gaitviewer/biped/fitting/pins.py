@@ -5,16 +5,25 @@ from collections.abc import Mapping, Set
 import numpy as np
 
 from gaitviewer.biped import body
+from gaitviewer.biped.figure import JOINT, JOINTS, index_carried
 from gaitviewer.biped.fit import DOUBTFUL
 from gaitviewer.biped.fitting.cycle import count_cycle_frames
 from gaitviewer.biped.fitting.energy import Prior
 from gaitviewer.biped.fitting.likelihood import Observations
-from gaitviewer.biped.fitting.priors import JointTargets, build_cyclic_prior, hold_joints
+from gaitviewer.biped.fitting.priors import (
+    UNBOUNDED,
+    JointTargets,
+    build_cyclic_prior,
+    hold_joints,
+)
 from gaitviewer.biped.fitting.sampler import compute_joints, sample_poses
 from gaitviewer.biped.fitting.tracker import average_samples
 from gaitviewer.biped.fitting.tracking import Tracking
-from gaitviewer.biped.projection import FORWARD
+from gaitviewer.biped.projection import (
+    split_shift,
+)
 from gaitviewer.common.arrays import Floats
+from gaitviewer.skeleton import HANDLES, LINK_ENDS, SIDES, SKELETON
 
 _REACH_CYCLES = 0.2
 _LONGEST_REACH_CYCLES = 1 / 3  # through frames that are doubtful
@@ -26,22 +35,22 @@ _UNTOUCHED_PULL = 15.0
 _HIP_GIVES_PX = 0.5  # a limb turns to a pin before the body moves to it
 _PICTURE_AT_PIN = 0.3  # the user has just said that the picture misleads here
 
-_LEGS = (body.NEAR_LEG, body.FAR_LEG)
+_REPEATS_AT_PIN, _REPEATS_AROUND = 12, 3
+_RESTART_BELOW = 1.5 * DOUBTFUL  # with less confidence, a frame starts again from nearer the walker's own cycle
+_RESTART_REACH = 3  # times a pin's influence
+_TINY = 1e-9
+
+# From each handle to the next one down its limb.
 _LINKS = [
-    (body.HIP, body.NECK),
-    *((body.HIP, leg + body.KNEE) for leg in _LEGS),
-    *((leg + body.KNEE, leg + body.ANKLE) for leg in _LEGS),
+    (JOINT[joint.parent if joint.parent in HANDLES else "hip"], JOINT[joint.name])
+    for joint in SKELETON
+    if joint.is_handle and joint.parent
 ]
-# What goes along when a pinned joint is put exactly in its place.
-_CARRIED = {
-    body.HIP: [body.NEAR_LEG, body.FAR_LEG],
-    body.NECK: [body.HEAD],
-    **{leg + body.ANKLE: [leg + body.HEEL, leg + body.TOE] for leg in _LEGS},
-}
+_LEG_HANDLES = [[JOINT[j.name] for j in SKELETON if j.side == side and j.name in LINK_ENDS] for side in SIDES]
 
 
 def refit_around(tracking: Tracking, held: Mapping[int, JointTargets], pinned: Set[int]) -> tuple[Floats, Floats]:
-    """Skeletons and confidence for the whole walk. Frames that are held but not pinned were tracked that way."""
+    """Return joints and confidence for the whole walk. Frames that are held but not pinned were tracked that way."""
     poses, confidence = tracking.poses.copy(), tracking.confidence.copy()
     rows = sorted(held)
     influence = _compute_influence(tracking, rows)
@@ -58,7 +67,7 @@ def refit_around(tracking: Tracking, held: Mapping[int, JointTargets], pinned: S
 
 
 def _compute_influence(tracking: Tracking, rows: list[int]) -> Floats:
-    """(pin, frame): 1 at the pin, falling smoothly to 0 at the ends of its reach."""
+    """Return (pin, frame): 1 at the pin, falling smoothly to 0 at the ends of its reach."""
     cycle, frames = count_cycle_frames(tracking.phase), np.arange(len(tracking.poses))
     sound = np.flatnonzero(tracking.confidence >= DOUBTFUL)
     influence = np.zeros((len(rows), len(frames)))
@@ -71,9 +80,9 @@ def _compute_influence(tracking: Tracking, rows: list[int]) -> Floats:
 
 
 def _blend_weights(influence: Floats, rows: list[int]) -> Floats:
-    """Weights for blending what each pin asks, such that at a pin only that pin counts."""
-    closeness = influence / (np.abs(np.arange(influence.shape[1]) - np.array(rows)[:, None]) + 1e-6) ** 2
-    return influence * closeness / (closeness.sum(axis=0) + 1e-300)
+    """Return weights for blending what each pin asks, such that at a pin only that pin counts."""
+    closeness = influence / (np.abs(np.arange(influence.shape[1]) - np.array(rows)[:, None]) + _TINY) ** 2
+    return influence * closeness / (closeness.sum(axis=0) + _TINY**3)
 
 
 def _refit(tracking: Tracking, first: int, end: int, held: Mapping[int, JointTargets], influence: Floats) -> Floats:
@@ -84,11 +93,11 @@ def _refit(tracking: Tracking, first: int, end: int, held: Mapping[int, JointTar
     purity = tracking.purity[frames] * (1 - (1 - _PICTURE_AT_PIN) * nearness)
     likelihood = observed.build_final_likelihood(tracking.colours, tracking.visibility[frames], purity)
     # Doubtful frames start again from the walker's own cycle; the others from where they are.
-    doubt = np.clip(1 - tracking.confidence[frames] / DOUBTFUL / 1.5, 0, 1) * np.minimum(3 * nearness, 1)
+    doubt = np.clip(1 - tracking.confidence[frames] / _RESTART_BELOW, 0, 1) * np.minimum(_RESTART_REACH * nearness, 1)
     poses = tracking.poses[frames] + doubt[:, None] * (tracking.expected[frames] - tracking.poses[frames])
 
     cycle = count_cycle_frames(tracking.phase)
-    alone = build_cyclic_prior(poses.copy(), cycle)._replace(roughness=np.full(body.POSE_SIZE, 1e6))
+    alone = build_cyclic_prior(poses.copy(), cycle)._replace(roughness=UNBOUNDED)
     alone.spread[[body.X, body.Y]] = _HIP_GIVES_PX
     for row, joints in zip(rows, held.values(), strict=True):
         hold_joints(
@@ -100,48 +109,49 @@ def _refit(tracking: Tracking, first: int, end: int, held: Mapping[int, JointTar
     # The pins are reached blind, so that what follows a dragged joint is what the user saw follow it.
     posed, blind = poses.copy(), likelihood._replace(trust=np.zeros(len(poses)))
     for row in rows:
-        sample_poses(blind, alone, tracking.shape, posed, np.array([row]), _POSING, 12, frames.start + row)
-        sample_poses(likelihood, alone, tracking.shape, posed, np.array([row]), _SEATING, 12, frames.start + row)
+        sample_poses(blind, alone, tracking.shape, posed, np.array([row]), _POSING, _REPEATS_AT_PIN, frames.start + row)
+        sample_poses(
+            likelihood, alone, tracking.shape, posed, np.array([row]), _SEATING, _REPEATS_AT_PIN, frames.start + row
+        )
     poses += _blend_weights(influence[:, frames] ** _POSE_FALLOFF, rows).T @ (posed - poses)[rows]
 
     prior = build_cyclic_prior(poses.copy(), cycle)
     _keep_untouched_legs(prior, tracking, frames, held)
     free = np.setdiff1d(np.arange(first, end) - frames.start, rows)
-    sample_poses(likelihood, prior, tracking.shape, poses, free, _REFITTING, 3, first)
+    sample_poses(likelihood, prior, tracking.shape, poses, free, _REFITTING, _REPEATS_AROUND, first)
     poses = average_samples(likelihood, prior, tracking.shape, poses, free, tracking.phase)
     return poses[first - frames.start : end - frames.start]
 
 
 def _keep_untouched_legs(prior: Prior, tracking: Tracking, frames: slice, held: Mapping[int, JointTargets]) -> None:
-    """Or one that was well fitted would hurry to cover what the dragged leg has left bare."""
+    """Hold a leg with no pin in place, or it would hurry to cover what the dragged leg has left bare."""
     before = compute_joints(tracking.views[frames], tracking.shape, tracking.poses[frames])
-    for leg in _LEGS:
-        joints = [leg + body.KNEE, leg + body.ANKLE]
+    for joints in _LEG_HANDLES:
         if not any(joint in points for points in held.values() for joint in joints):
             prior.targets[:, joints] = before[:, joints, :2]
             prior.pulls[:, joints] = _UNTOUCHED_PULL * tracking.confidence[frames, None] ** 2
 
 
 def _match_lengths(held: JointTargets, joints: Floats) -> JointTargets:
-    """The pinned links in their directions but with the body's lengths, or a leg pinned too short would buckle."""
+    """Return the pinned links in their directions with the body's lengths, or a leg pinned too short would buckle."""
     moved = dict(held)
     for upper, lower in _LINKS:
         if upper in held and lower in held:
             link = held[lower] - held[upper]
             moved[lower] = moved[upper] + link * np.linalg.norm(joints[lower] - joints[upper]) / (
-                np.linalg.norm(link) + 1e-9
+                np.linalg.norm(link) + _TINY
             )
     shift = np.mean([held[joint] - moved[joint] for joint in held], axis=0)
     return {joint: point + shift for joint, point in moved.items()}
 
 
 def _meet_exactly(joints: Floats, views: Floats, held: Mapping[int, JointTargets], influence: Floats) -> None:
-    """Limbs of fixed length can only come close to a pin, so the last fraction stretches them."""
+    """Stretch the limbs by the last fraction, since with fixed lengths they can only come close to a pin."""
     gaps = np.zeros((len(held), body.JOINT_COUNT, 2))
     for gap, (row, points) in zip(gaps, held.items(), strict=True):
-        for joint, point in points.items():
-            gap[[joint, *_CARRIED.get(joint, [])]] = point - joints[row, joint, :2]
+        for joint, point in sorted(points.items()):  # parents first, so that a pinned toe has the last word
+            gap[index_carried(JOINTS[joint])] = point - joints[row, joint, :2]
     shifts = np.tensordot(_blend_weights(influence, list(held)).T, gaps, axes=1)
     joints[..., :2] += shifts
-    joints[..., 2] += shifts[..., 0] / views[:, [FORWARD]]
-    joints[..., 3] += shifts[..., 1]
+    ahead, rightward = split_shift(views, shifts[..., 0])
+    joints[..., body.AHEAD :] += np.stack([ahead, shifts[..., 1], rightward], axis=-1)

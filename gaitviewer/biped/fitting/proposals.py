@@ -6,54 +6,68 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitviewer.biped import body
-from gaitviewer.biped.fitting import outline
+from gaitviewer.biped.body import POSE, SHAPE
+from gaitviewer.biped.figure import JOINT
 from gaitviewer.common.arrays import Floats
+from gaitviewer.skeleton import PARTS, SIDES, SKELETON
+
+ALL_JOINTS, ALL_PARTS = 2 ** len(SKELETON) - 1, 2 ** len(PARTS) - 1
 
 _DEGREE = math.radians(1)
-_PER_LEG = 1 / (body.SHAPE_MEAN[body.THIGH] + body.SHAPE_MEAN[body.SHANK])
+_HIP_STEP_PX = 0.5
+_LEG_TURN = -_HIP_STEP_PX / body.SHAPE_MEAN[[body.THIGH_LENGTH, body.SHANK_LENGTH]].sum()  # that keeps an ankle still
+_KEEP_NECK = {"x": _HIP_STEP_PX, "trunk": _HIP_STEP_PX / body.SHAPE_MEAN[body.TRUNK_LENGTH]}
+_LEG_MOVES_DEG = (
+    {"thigh": 1, "shank": 1},
+    {"thigh": 1.5, "shank": -1.5},
+    {"shank": 1.5},
+    {"foot": 6},
+    {"thigh_tilt": 1, "shank_tilt": 1},
+    {"thigh_tilt": 1.5, "shank_tilt": -1.5},
+    {"foot_tilt": 5},
+)
+# Each is a step of ordinary size.
+_POSE_MOVES = [
+    _KEEP_NECK | {f"{side}_thigh": 2 * _LEG_TURN for side in SIDES},  # the knees stay
+    _KEEP_NECK | {f"{side}_{link}": _LEG_TURN for side in SIDES for link in ("thigh", "shank")},  # the ankles stay
+    {"y": 0.4},
+    {"trunk": 1.5 * _DEGREE},
+    {"trunk_tilt": _DEGREE},
+    *({f"{side}_{name}": deg * _DEGREE for name, deg in move.items()} for side in SIDES for move in _LEG_MOVES_DEG),
+]
 
 
-def _pose_moves() -> list[tuple[dict[int, float], range]]:
-    """Each is a step of ordinary size and the parts that it moves."""
-    all_parts = range(outline.PART_COUNT)
-    thighs, shanks = (body.NEAR_THIGH, body.FAR_THIGH), (body.NEAR_SHANK, body.FAR_SHANK)
-    keep_neck = {body.X: 0.5, body.LEAN: -0.5 / body.SHAPE_MEAN[body.TRUNK]}
-    moves: list[tuple[dict[int, float], range]] = [
-        (keep_neck | dict.fromkeys(thighs, -_PER_LEG), all_parts),  # the knees stay
-        (keep_neck | dict.fromkeys(thighs + shanks, -0.5 * _PER_LEG), all_parts),  # the ankles stay
-        ({body.Y: 0.4}, all_parts),
-        ({body.LEAN: 1.5 * _DEGREE}, range(outline.TRUNK, outline.HEAD + 1)),
-    ]
-    for thigh, first in ((body.NEAR_THIGH, outline.NEAR_THIGH), (body.FAR_THIGH, outline.FAR_THIGH)):
-        shank, foot = thigh + 1, thigh + 2
-        moves += [
-            ({thigh: _DEGREE, shank: _DEGREE}, range(first, first + 3)),
-            ({thigh: 1.5 * _DEGREE, shank: -1.5 * _DEGREE}, range(first, first + 3)),
-            ({shank: 1.5 * _DEGREE}, range(first + 1, first + 3)),
-            ({foot: 6 * _DEGREE}, range(first + 2, first + 3)),
-        ]
-    return moves
+def _find_moved(move: dict[str, float]) -> tuple[int, int]:
+    """Return the joints and the parts that a move displaces, as bits."""
+    turned, joints = {name.removesuffix("_tilt") for name in move}, set()
+    for joint in SKELETON:
+        if joint.segment in turned or joint.parent in joints or turned & {"x", "y"}:
+            joints.add(joint.name)
+    parts = (index for index, part in enumerate(PARTS) if {part.start, part.end} & joints)
+    return sum(1 << JOINT[name] for name in joints), sum(1 << index for index in parts)
 
 
-POSE_STEPS = np.array([[step.get(value, 0.0) for value in range(body.POSE_SIZE)] for step, _ in _pose_moves()])
-POSE_PARTS = np.array([(parts.start, parts.stop) for _, parts in _pose_moves()])
+POSE_STEPS = np.array([[move.get(name, 0.0) for name in POSE] for move in _POSE_MOVES])
+POSE_MOVED = np.array([_find_moved(move) for move in _POSE_MOVES])
+IS_TILT = np.array([step[body.TRUNK_TILT :].any() for step in POSE_STEPS])
 
 # A shape move has two more columns, which shift the hip in every frame. The legs then aim at where they were.
-_HIP_X, _HIP_Y = len(body.SHAPE_MEAN), len(body.SHAPE_MEAN) + 1
+_YOUTH_STEP = body.YOUTH / 4
 _SHAPE_MOVES = [
-    *({value: 0.3 * sd} for value, sd in enumerate(body.SHAPE_SD) if value not in (body.TRUNK, body.THIGH)),
-    {body.TRUNK: 0.6, body.HEAD_UP: -0.6},
-    {body.THIGH: 0.7, body.TRUNK: -0.7, body.PELVIS_DOWN: 0.7, _HIP_Y: -0.7},
-    {body.THIGH: 0.5, body.SHANK: -0.5},
-    {body.SHANK: 0.5, body.TRUNK: -0.5, body.PELVIS_DOWN: 0.5, _HIP_Y: -0.5},
-    {body.SHANK: 0.4, body.FOOT_DROP: -0.4},
-    *[{body.PELVIS_FORWARD: -0.4, _HIP_X: 0.4}] * 3,  # the slowest to settle, and every thigh angle hangs on it
-    {body.THIGH: 0.3},
-    dict(enumerate(body.YOUTH / 4)) | {body.PELVIS_DOWN: -0.5, _HIP_Y: -body.YOUTH[[body.THIGH, body.SHANK]].sum() / 4},
+    *({name: 0.3 * sd} for name, sd in zip(SHAPE, body.SHAPE_SD, strict=True) if name not in ("trunk", "thigh")),
+    {"trunk": 0.6, "head_up": -0.6},
+    {"thigh": 0.7, "trunk": -0.7, "pelvis_down": 0.7, "hip_down": -0.7},
+    {"thigh": 0.5, "shank": -0.5},
+    {"shank": 0.5, "trunk": -0.5, "pelvis_down": 0.5, "hip_down": -0.5},
+    {"shank": 0.4, "foot_drop": -0.4},
+    *[{"pelvis_forward": -0.4, "hip_forward": 0.4}] * 3,  # the slowest to settle, and every thigh angle hangs on it
+    {"thigh": 0.3},
+    dict(zip(SHAPE, _YOUTH_STEP, strict=True))
+    | {"pelvis_down": -0.5, "hip_down": -_YOUTH_STEP[[body.THIGH_LENGTH, body.SHANK_LENGTH]].sum()},
 ]
-SHAPE_STEPS = np.array([[step.get(value, 0.0) for value in range(_HIP_Y + 1)] for step in _SHAPE_MOVES])
+SHAPE_STEPS = np.array([[move.get(name, 0.0) for name in (*SHAPE, "hip_forward", "hip_down")] for move in _SHAPE_MOVES])
 
 
-def select_steps(steps: Floats, values: Sequence[int]) -> Floats:
-    """The shape moves that leave these values alone."""
-    return steps[~steps[:, list(values)].any(axis=1)]
+def select_steps(fixed: Sequence[int]) -> Floats:
+    """Return the shape moves that leave these values alone."""
+    return SHAPE_STEPS[~SHAPE_STEPS[:, list(fixed)].any(axis=1)]

@@ -11,9 +11,9 @@ from gaitviewer.common.arrays import Array, Bools, Floats
 from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y
 
 _LEG_BANDS = slice(int(np.searchsorted(BAND_Y, GROUND_Y - 0.4 * BODY_PX)), None)  # below the hands
-_CRISP, _MOST_VAGUE = 0.036, 4.5  # the misfit in footage as good as it gets, and how many times worse counts
+_CRISP, _NOISIEST = 0.036, 4.5  # the residual in footage as good as it gets, and how many times worse counts
 _EXTRA_SHARE = 0.25  # loose clothes add to a silhouette without hiding where the legs are
-_HALF_WHOLE, _HALF_CLEAN = 0.12, 0.3
+_HALF_VISIBLE, _HALF_PURE = 0.12, 0.3
 _USUAL_PERCENTILE = 30
 
 
@@ -40,18 +40,18 @@ class Residuals(NamedTuple):
 
     @property
     def visibility(self) -> Floats:
-        """1 where as much of the legs shows as usual, and towards 0 where they are hidden."""
-        return _to_weight(self.missing, _HALF_WHOLE * np.sqrt(self.noise_level))
+        """Each frame's weight: 1 where as much of the legs shows as usual, and towards 0 where they are hidden."""
+        return _to_weight(self.missing, _HALF_VISIBLE * np.sqrt(self.noise_level))
 
     @property
     def purity(self) -> Floats:
-        """1 where as little else shows as usual, and towards 0 with blur, shadows or another person."""
-        return self.seen * _to_weight(self.extra, _HALF_CLEAN)
+        """Each frame's weight: 1 where as little else shows as usual, towards 0 with blur, shadows or others."""
+        return self.seen * _to_weight(self.extra, _HALF_PURE)
 
     @property
     def noise_level(self) -> float:
         """How many times less than the best footage this says. Other knowledge then counts as much more."""
-        return float(np.clip(np.median(self.missing + _EXTRA_SHARE * self.extra) / _CRISP, 1, _MOST_VAGUE))
+        return float(np.clip(np.median(self.missing + _EXTRA_SHARE * self.extra) / _CRISP, 1, _NOISIEST))
 
 
 def _measure_area(pixels: Array) -> Floats:

@@ -7,26 +7,35 @@ from numba import njit
 from scipy.ndimage import median_filter
 
 from gaitviewer.biped.fitting.appearance import NO_COLOURS
-from gaitviewer.biped.fitting.cycle import count_cycle_frames, local_mean
+from gaitviewer.biped.fitting.cycle import count_cycle_frames
 from gaitviewer.biped.fitting.facing import goes_backwards, reverse_time
 from gaitviewer.biped.fitting.likelihood import Observations
-from gaitviewer.biped.fitting.priors import build_flat_prior
+from gaitviewer.biped.fitting.priors import (
+    build_flat_prior,
+)
 from gaitviewer.biped.fitting.sampler import score_poses
 from gaitviewer.biped.fitting.sides import FLAT_SHAPE
 from gaitviewer.biped.fitting.start import Start, search_rough_start
-from gaitviewer.biped.projection import compute_views
+from gaitviewer.biped.projection import (
+    compute_views,
+)
 from gaitviewer.common.arrays import Floats
+from gaitviewer.common.smoothing import smooth
 from gaitviewer.silhouette.walk import Walk
 
 _TRIED_PHASES, _PATH_PHASES = 12, 96  # in a step
 _PACES = np.geomspace(0.7, 1.4, 11)  # against the pace that the search found
 _CHUNK_FRAMES = 256
+_SMOOTHING_STEPS = 0.25
 _HALF_TRUSTED = 70.0  # pixels more than usual that even the best phase leaves unexplained
 _IRREGULARITY = 0.06  # steps by which one step's time may stray, for the price of one pixel in each of its frames
 _MISCOUNT_STEPS = 0.15  # less than this the fit mends by itself
 
 
 def recount_steps(walk: Walk) -> Walk:
+    """Return the walk with the step phase at which a rough body best explains its silhouettes."""
+    if walk.step_signal != "spread":  # a typical cycle cannot count steps that it does not resemble
+        return walk
     if goes_backwards(walk):
         return reverse_time(recount_steps(reverse_time(walk)))
     for _ in range(2):  # a wrong count can also have named the gait wrongly
@@ -47,26 +56,23 @@ def _find_step_phase(walk: Walk) -> Floats:
         (_find_best_path(costs, _PATH_PHASES * pace * usual, stiffness) for pace in _PACES), key=lambda p: p[0]
     )
     steady = np.linspace(0, np.ptp(path), len(path))
-    phase = (steady + local_mean(path - steady, np.ones(len(path)), 0.25 * step_frames)) / _PATH_PHASES
+    phase = (steady + smooth(path - steady, _SMOOTHING_STEPS * step_frames)) / _PATH_PHASES
     # Whole steps count for nothing, and what is common to all frames is the start's own error.
     offset = np.angle(np.mean(np.exp(2j * np.pi * (walk.step_phase - phase)))) / (2 * np.pi)
     return phase + offset * (abs(offset) < _MISCOUNT_STEPS) + np.round(walk.step_phase[0] - phase[0] - offset)
 
 
 def _score_phases(walk: Walk, start: Start) -> Floats:
-    """(frame, _PATH_PHASES): how much worse than the best each phase explains the frame, as far as it is trusted."""
+    """Return (frame, _PATH_PHASES): how much worse than the best each phase explains a frame, as far as trusted."""
     tried, views = np.arange(_TRIED_PHASES) / _TRIED_PHASES, compute_views(walk)
-    poses, parts = start.poses(tried / 2 + start.lag, FLAT_SHAPE), []
+    parts = []
     for first in range(0, len(walk), _CHUNK_FRAMES):
         observed = Observations(
             replace(walk, pictures=None), views, slice(first, min(first + _CHUNK_FRAMES, len(walk)))
         )
         frames, likelihood = np.repeat(np.arange(len(observed)), _TRIED_PHASES), observed.build_likelihood(NO_COLOURS)
-        parts.append(
-            score_poses(
-                likelihood, build_flat_prior(len(observed)), FLAT_SHAPE, np.tile(poses, (len(observed), 1)), frames
-            )
-        )
+        poses = start.build_poses(np.tile(tried / 2 + start.lag, len(observed)), FLAT_SHAPE, observed.views[frames])
+        parts.append(score_poses(likelihood, build_flat_prior(len(observed)), FLAT_SHAPE, poses, frames))
     costs = np.concatenate(parts).reshape(len(walk), _TRIED_PHASES)
     least = costs.min(axis=1, keepdims=True)
     trust = 1 / (1 + (np.maximum(least - np.median(least), 0) / _HALF_TRUSTED) ** 4)
@@ -78,7 +84,7 @@ def _score_phases(walk: Walk, start: Start) -> Floats:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _find_best_path(costs: Floats, advances: Floats, stiffness: float) -> tuple[float, Floats]:
-    """Viterbi's search round the circle of phases, for the path that best keeps to the expected advances."""
+    """Return the cost and the path round the circle of phases that best keeps to the expected advances (Viterbi)."""
     frames, count = costs.shape
     taken, totals = np.zeros((frames, count), np.int16), costs[0].copy()
     owed = 0.0

@@ -2,42 +2,57 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gaitviewer.biped import body
-from gaitviewer.biped.fit import Gait
-from gaitviewer.biped.fitting.confidence import estimate_confidence
+from gaitviewer.biped.fitting.confidence import SIGNS, measure_signs, to_confidence
 from gaitviewer.biped.fitting.cycle import count_cycle_frames
-from gaitviewer.biped.fitting.double_stance import (
-    SET_BY_HAND,
-    BodyEstimate,
-    fit_double_stance,
-    refine_body,
-    solve_drawn_body,
-)
+from gaitviewer.biped.fitting.double_stance import SET_BY_HAND, BodyEstimate, fit_double_stance, refine_body
+from gaitviewer.biped.fitting.drawn_body import solve_drawn_body
 from gaitviewer.biped.fitting.facing import goes_backwards, reverse_time
+from gaitviewer.biped.fitting.gait_type import classify_gait
+from gaitviewer.biped.fitting.landmark_targets import measure_naming_cost_px
 from gaitviewer.biped.fitting.likelihood import Observations
 from gaitviewer.biped.fitting.paper_tracker import track_frame_by_frame
-from gaitviewer.biped.fitting.priors import near_side_of, to_crop_targets
+from gaitviewer.biped.fitting.priors import (
+    to_crop_targets,
+)
+from gaitviewer.biped.fitting.sampler import compute_joints
 from gaitviewer.biped.fitting.start import Start, search_start
 from gaitviewer.biped.fitting.tracker import Tracker
-from gaitviewer.biped.projection import compute_views
+from gaitviewer.biped.projection import (
+    SAGITTAL_SHARE,
+    TILTS_SHOW_BELOW,
+    compute_views,
+)
 from gaitviewer.common.arrays import Array, Floats
 from gaitviewer.common.progress import Progress, silent
-from gaitviewer.corrections.entries import DrawnBody
+from gaitviewer.corrections.entries import DrawnBody, Gait
 from gaitviewer.settings import Preset
 from gaitviewer.silhouette.walk import Walk
+from gaitviewer.skeleton import LINK_ENDS
 
 _STRETCH_FRAMES = 320  # a long walk is fitted in stretches, which bounds memory and lets its cycle change
-_PER_FRAME = ("views", "poses", "expected", "phase", "visibility", "purity", "confidence")
+_PER_FRAME = ("views", "poses", "expected", "phase", "visibility", "purity", "signs")
+
+
+class Hints(NamedTuple):
+    """What the user has said that bears on the whole walk's tracking."""
+
+    drawn: DrawnBody | None = None
+    gait: Gait | None = None
+
+
+NO_HINTS = Hints()
 
 
 @dataclass(frozen=True, eq=False)
 class Tracking:
-    """The sampler's result in the crops' own terms, the near leg first."""
+    """The sampler's result in the crops' own terms."""
 
     walk: Walk
     gait: Gait
@@ -47,10 +62,14 @@ class Tracking:
     colours: Floats
     poses: Floats
     expected: Floats  # the walker's own cycle at each frame
-    phase: Floats  # of the near leg, in cycles from its foot strike
-    visibility: Floats  # of each frame's silhouette, as in `Misfit`
+    phase: Floats  # of the right leg, in cycles from its foot strike
+    visibility: Floats  # of each frame's silhouette, as in `Residuals`
     purity: Floats
-    confidence: Floats
+    signs: Floats  # of a wrong fit, as `measure_signs` gives them
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return to_confidence(self.signs)
 
     def to_arrays(self) -> dict[str, Array]:
         return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self) if field.name != "walk"}
@@ -62,22 +81,22 @@ class Tracking:
 
 
 def track_body(
-    walk: Walk, by_hand: DrawnBody | None = None, preset: Preset = "default", progress: Progress = silent
+    walk: Walk, hints: Hints = NO_HINTS, preset: Preset = "default", progress: Progress = silent
 ) -> Tracking:
-    """A pure function of its arguments."""
+    """Fit the body to every frame. It is a pure function of its arguments."""
     if goes_backwards(walk):
-        return _track_in_reverse(walk, by_hand, preset, progress)
+        return _track_in_reverse(walk, hints, preset, progress)
     progress(0, "Fitting the body")
-    views = compute_views(walk)
-    stance = solve_drawn_body(walk, views, by_hand) if by_hand else fit_double_stance(walk, views)
+    views, by_hand, as_published = compute_views(walk), hints.drawn, preset == "paper"
+    stance = solve_drawn_body(walk, views, by_hand) if by_hand else fit_double_stance(walk, views, as_published)
     first, *others = _split_stretches(walk, stance.row)
     lead = _start_lead_tracker(
-        Observations(walk, views, first[0], stance.ceiling), stance._replace(row=stance.row - first[0].start), by_hand
+        Observations(walk, views, first[0], stance.ceiling), stance._replace(row=stance.row - first[0].start), hints
     )
-    if preset == "paper":
+    if as_published:
         return _track_as_published(walk, views, stance, lead)
     lead.search()
-    if not by_hand:
+    if not lead.shape[body.HALF_BREADTH]:
         lead.settle_sides()
     lead.learn_colours()
     results: dict[str, Any] = {}
@@ -88,19 +107,23 @@ def track_body(
             whole = results.setdefault(name, np.empty((len(walk), *values.shape[1:])))
             whole[kept] = values[kept.start - frames.start : kept.stop - frames.start]
     results["phase"] = np.maximum.accumulate(results["phase"])
-    return Tracking(walk, lead.start.gait, walk.first_frame + stance.row, views, lead.shape, lead.colours, **results)
+    gait = hints.gait or classify_gait(walk, compute_joints(views, lead.shape, results["poses"]), results["phase"])
+    if gait != lead.start.gait:
+        return track_body(walk, hints._replace(gait=gait), preset, progress)
+    return Tracking(walk, gait, walk.first_frame + stance.row, views, lead.shape, lead.colours, **results)
 
 
-def _track_in_reverse(walk: Walk, by_hand: DrawnBody | None, preset: Preset, progress: Progress) -> Tracking:
+def _track_in_reverse(walk: Walk, hints: Hints, preset: Preset, progress: Progress) -> Tracking:
     ends = walk.first_frame + walk.last_frame
-    result = track_body(reverse_time(walk), by_hand and by_hand.changed(frame=ends - by_hand.frame), preset, progress)
+    drawn = hints.drawn and hints.drawn.changed(frame=ends - hints.drawn.frame)
+    result = track_body(reverse_time(walk), hints._replace(drawn=drawn), preset, progress)
     forwards: dict[str, Any] = {name: getattr(result, name)[::-1].copy() for name in _PER_FRAME}
     forwards["phase"] *= -1
     return replace(result, walk=walk, stance_frame=ends - result.stance_frame, **forwards)
 
 
 def _split_stretches(walk: Walk, stance_row: int) -> list[tuple[slice, slice]]:
-    """The frames to fit and those of them to keep, the stance's stretch first. They overlap so that they join."""
+    """Return the frames to fit and those to keep, the double stance's first. They overlap so that they join."""
     cycle = count_cycle_frames(walk.step_phase / 2)
     count = -(-len(walk) // max(_STRETCH_FRAMES, int(3 * cycle)))
     ends, margin = np.linspace(0, len(walk), count + 1).astype(int).tolist(), int(cycle / 2)
@@ -108,33 +131,45 @@ def _split_stretches(walk: Walk, stance_row: int) -> list[tuple[slice, slice]]:
     return sorted(stretches, key=lambda stretch: not stretch[1].start <= stance_row < stretch[1].stop)
 
 
-def _start_lead_tracker(observed: Observations, stance: BodyEstimate, by_hand: DrawnBody | None) -> Tracker:
-    """For the stretch that decides the shape, the colours, the gait and the sides."""
-    walk = observed.walk
-    colours = observed.colours(stance.shape, stance.pose[None], np.array([stance.row]))
+def _start_lead_tracker(observed: Observations, stance: BodyEstimate, hints: Hints) -> Tracker:
+    """Return the tracker of the stretch that decides the shape, the colours and the sides."""
+    walk, shape = observed.walk, stance.shape.copy()
+    colours = observed.sample_colours(shape, stance.pose[None], np.array([stance.row]))
     likelihood = observed.build_likelihood(colours)
-    start = search_start(observed, likelihood, stance.shape)
-    if not by_hand:
-        return Tracker(observed, start, stance.shape.copy(), colours, likelihood, (body.HALF_BREADTH,))
-    start = _match_legs(stance, start, walk)
-    held = to_crop_targets(walk, by_hand.frame, by_hand.joints, near_side_of(walk))
+    start = search_start(observed, likelihood, shape, hints.gait)
+    if hints.drawn is None:
+        if not shape[body.HALF_BREADTH]:
+            return Tracker(observed, start, shape, colours, likelihood, (body.HALF_BREADTH,))
+        return Tracker(observed, _match_landmarks(start, observed), shape, colours, likelihood)
+    held = to_crop_targets(walk, hints.drawn.frame, {name: hints.drawn.joints[name] for name in LINK_ENDS})
     # How far the sole is below the ankle is learnt where the ankle was placed, and keeps the body at that height.
-    shape = refine_body(walk, observed.views, stance, held=held).shape
-    tracker = Tracker(
-        observed, start, shape.copy(), colours, likelihood, (*SET_BY_HAND, body.FOOT_DROP), {stance.row: held}
-    )
+    shape, fixed = refine_body(walk, observed.views, stance, held=held).shape, (*SET_BY_HAND, body.SHAPE["foot_drop"])
+    side_on = observed.views[stance.row, SAGITTAL_SHARE] > TILTS_SHOW_BELOW
+    start = _match_legs(stance, start, observed) if side_on else _match_landmarks(start, observed)
+    tracker = Tracker(observed, start, shape.copy(), colours, likelihood, fixed, {stance.row: held})
     tracker.poses[stance.row] = stance.pose
     return tracker
 
 
-def _match_legs(stance: BodyEstimate, start: Start, walk: Walk) -> Start:
-    """The start, or the same half a cycle on: whichever has the legs as the stance has them."""
-    links = [body.NEAR_THIGH, body.NEAR_SHANK, body.FAR_THIGH, body.FAR_SHANK]
+def _match_legs(stance: BodyEstimate, start: Start, observed: Observations) -> Start:
+    """Return the start, or the same half a cycle on: whichever has the legs as the double stance has them."""
 
     def difference(option: Start) -> float:
-        return float(np.abs(option.poses(option.phase(walk)[[stance.row]], stance.shape) - stance.pose)[0, links].sum())
+        row = [stance.row]
+        pose = option.build_poses(option.compute_phase(observed.walk)[row], stance.shape, observed.views[row])[0]
+        return float(np.abs(pose - stance.pose)[body.LEGS[:, :2]].sum())
 
     return min(start, start.with_legs_exchanged(), key=difference)
+
+
+def _match_landmarks(start: Start, observed: Observations) -> Start:
+    """Return the start, or the same half a cycle on: whichever has the legs as the landmarks name them."""
+
+    def agreement(option: Start) -> float:
+        poses = option.build_poses(option.compute_phase(observed.walk), body.SHAPE_MEAN, observed.views)
+        return -measure_naming_cost_px(observed.walk, compute_joints(observed.views, body.SHAPE_MEAN, poses))
+
+    return max(start, start.with_legs_exchanged(), key=agreement)
 
 
 def _start_next_tracker(lead: Tracker, observed: Observations) -> Tracker:
@@ -148,29 +183,26 @@ def _start_next_tracker(lead: Tracker, observed: Observations) -> Tracker:
 
 def _finish(tracker: Tracker) -> dict[str, Floats]:
     tracker.refine()
-    return {
-        "poses": tracker.poses,
-        "expected": tracker.expected,
-        "phase": tracker.phase,
-        "visibility": tracker.visibility,
-        "purity": tracker.purity,
-        "confidence": estimate_confidence(
-            tracker.observed, tracker.shape, tracker.poses, tracker.expected, tracker.phase
-        ),
+    poses = tracker.filter_poses()
+    signs = measure_signs(tracker.observed, tracker.shape, tracker.poses, poses, tracker.expected, tracker.phase)
+    return {"poses": poses, "signs": signs} | {
+        name: getattr(tracker, name) for name in ("expected", "phase", "visibility", "purity")
     }
 
 
 def _track_as_published(walk: Walk, views: Floats, stance: BodyEstimate, lead: Tracker) -> Tracking:
-    """The cycle is used only to name the gait and to count phase, never to place a limb."""
+    """Track frame by frame. The cycle is used only to name the gait and to count phase, never to place a limb."""
     poses = track_frame_by_frame(walk, views, stance, lead.colours)
-    start = _match_legs(stance, lead.start, walk)
-    phase, believed = start.phase(walk), np.empty(len(walk))
+    start = _match_legs(
+        stance._replace(row=stance.row - lead.observed.walk.first_frame + walk.first_frame), lead.start, lead.observed
+    )
+    phase, signs = start.compute_phase(walk), np.empty((len(walk), len(SIGNS)))
     for _, kept in _split_stretches(walk, 0):
-        typical = start.poses(phase[kept], stance.shape)
-        believed[kept] = estimate_confidence(
-            Observations(walk, views, kept), stance.shape, poses[kept], typical, phase[kept]
+        typical = start.build_poses(phase[kept], stance.shape, views[kept])
+        signs[kept] = measure_signs(
+            Observations(walk, views, kept), stance.shape, poses[kept], poses[kept], typical, phase[kept]
         )
     frame, trust = walk.first_frame + stance.row, walk.seen.astype(float)
     return Tracking(
-        walk, start.gait, frame, views, stance.shape, lead.colours, poses, poses, phase, trust, trust, believed
+        walk, start.gait, frame, views, stance.shape, lead.colours, poses, poses, phase, trust, trust, signs
     )

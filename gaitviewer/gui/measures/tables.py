@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from gaitviewer.corrections.entries import SIDES
 from gaitviewer.gait.measures import Measures
 from gaitviewer.gait.quantities import Quantity
 from gaitviewer.gui.plots.table import Column, Tabulated
+from gaitviewer.skeleton import SIDES
 
 _HEADLINES = ("cadence", "speed", "stride_length")
 _MEASURE = Column("Measure", numeric=False)

@@ -11,7 +11,7 @@ from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.playback import Player
 
 if TYPE_CHECKING:
-    from gaitviewer.corrections.entries import PlacedCorrection
+    from gaitviewer.corrections.entries import Gait, PlacedCorrection
 
 
 class CorrectionMenu:
@@ -81,6 +81,9 @@ class CorrectionMenu:
                 "Ctrl+K",
                 "content-cut",
             ),
+            swap("walk.turn_round", "Turn the walker round", self.turn_round, tip="If the body faces the wrong way"),
+            swap("walk.is_walk", "This is walking", partial(self.set_gait, "walk"), tip="If it was taken for a run"),
+            swap("walk.is_run", "This is running", partial(self.set_gait, "run"), tip="If it was taken for a walk"),
             walk("walk.delete", "Delete the walk", self.delete_walk, "Ctrl+Del", "trash-can-outline"),
             footage("walk.mark", "Mark a missed walk", self.mark_walk, "M", "account-plus-outline"),
         ]
@@ -137,6 +140,16 @@ class CorrectionMenu:
 
         name, frame = ("Swap the legs from here on", self._document.frame) if onwards else ("Swap the legs", None)
         self._document.edit_walk(name, editing.swap_legs, frame)
+
+    def turn_round(self) -> None:
+        from gaitviewer import editing
+
+        self._document.edit_walk("Turn the walker round", editing.turn_round)
+
+    def set_gait(self, gait: "Gait") -> None:
+        from gaitviewer import editing
+
+        self._document.edit_walk(f"Call it a {gait}", editing.set_gait, gait)
 
     def bound_span(self, end: int) -> None:
         document = self._document

@@ -18,8 +18,9 @@ from gaitviewer.gui.timeline.bar import EVENT_NAMES, describe_event, move_event
 from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
 
 if TYPE_CHECKING:
-    from gaitviewer.corrections.entries import EventKind, Side
+    from gaitviewer.corrections.entries import EventKind
     from gaitviewer.gait.events import Event
+    from gaitviewer.skeleton import Side
 
 _SIDES: tuple[Side, Side] = ("left", "right")
 _EVENT_REACH = 1.0  # frames from the cursor

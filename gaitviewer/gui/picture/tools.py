@@ -251,6 +251,6 @@ def _covers(figure: Figure, point: Point) -> bool:
 
 
 def _list_joint_handles(figure: Figure) -> list[DragHandle]:
-    from gaitviewer.corrections.entries import HANDLES
+    from gaitviewer.skeleton import HANDLES
 
     return [DragHandle(handle, figure.point(handle)) for handle in HANDLES]

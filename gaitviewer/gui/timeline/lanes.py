@@ -18,15 +18,15 @@ from gaitviewer.gui.playback import find_runs
 
 if TYPE_CHECKING:
     from gaitviewer.common.arrays import Floats
-    from gaitviewer.corrections.entries import Side
     from gaitviewer.pipeline.analysis import WalkAnalysis
+    from gaitviewer.skeleton import Side
 
 HEIGHT = 72
 LEFT, RIGHT = 22, 12  # margins
 WALKS_TOP, WALKS_HEIGHT = 19, 23
 STANCE_TOPS: dict[Side, int] = {"left": 47, "right": 59}
 STANCE_HEIGHT = 8
-_OTHER_WALKS_OPACITY = 0.45
+_OTHER_WALKS_OPACITY, _TURN_OPACITY = 0.45, 0.22
 _LABEL_EVERY_PX = 70
 _CLOSEST_EVENTS_PX = 1.5  # for a frame; on a tighter scale the marks of events would hide the bars
 
@@ -132,6 +132,8 @@ def _paint_walk(
         excluded = scale.box(start + first, start + last, box.top(), box.height())
         _fill(painter, excluded, QColor(colours.panel))
         _fill(painter, excluded, QBrush(QColor(colours.faint), Qt.BrushStyle.BDiagPattern))
+    for turn in walk.measures.turns:
+        _paint_turn(painter, scale.box(turn.first_frame, turn.last_frame, box.top(), box.height()), turn.angle_deg)
     if current:
         painter.setPen(round_pen(colours.accent, 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -146,6 +148,15 @@ def _paint_walk(
         painter.setBrush(QColor(colour))
         for pin in placed:
             painter.drawPolygon(diamond(QPointF(scale.x(pin.frame), box.center().y()), 6))
+
+
+def _paint_turn(painter: QPainter, box: QRectF, angle_deg: float) -> None:
+    colours = theme.colours()
+    _fill(painter, box, theme.tinted(colours.accent, _TURN_OPACITY))
+    labels = (f"{'↻' if angle_deg > 0 else '↺'} {abs(angle_deg):.0f}°", "↻" if angle_deg > 0 else "↺")
+    painter.setPen(QColor(colours.muted))
+    fitting = (text for text in labels if painter.fontMetrics().horizontalAdvance(text) < box.width())
+    painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, next(fitting, ""))
 
 
 def _paint_stances(painter: QPainter, walk: WalkAnalysis, scale: TimeScale, opacity: float) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 
 from gaitviewer.common.arrays import Floats, Ints, Pixels
 from gaitviewer.common.harmonics import build_basis, list_orders, solve_ridge
-from gaitviewer.corrections.entries import SIDES
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.recognition.matchers.motion import compute_leg_angles_deg
 from gaitviewer.recognition.matchers.side_view import warp_to_side_view, weigh_by_view
+from gaitviewer.skeleton import SIDES
 from gaitviewer.sopf.distribution import BINS, compute_distributions
 
 STRIPS = 7  # head, shoulders, chest, hips, thighs, knees and feet: a bag or a coat spoils only some

@@ -3,13 +3,13 @@
 import numpy as np
 
 from gaitviewer.biped.figure import JOINT
-from gaitviewer.biped.fit import Fit
+from gaitviewer.biped.fit import ANGLES, Fit
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import Side
 from gaitviewer.errors import NoWalkError
 from gaitviewer.gait.signals import HARMONICS, PAPER_WINDOW, SIGNALS, compute_cycle_features, compute_features
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.recognition.matchers.frames import select_frames
+from gaitviewer.skeleton import Side
 
 LEADING_COLUMNS = 2  # of each row of observations: the number of its gait cycle, and its place along the chain, 0 to 1
 _SLOWEST_HZ = 1e-3  # cycles; a pause must still have a logarithm
@@ -42,7 +42,11 @@ def compute_observations(walk: WalkAnalysis) -> Floats:
     left_leads = fit.phase[:, None] % 1 < 0.5
     hip = walk.walk.to_crop(fit.joints)[:, JOINT["hip"]]
     cadence = np.log(np.maximum(np.gradient(fit.phase, walk.walk.times_s), _SLOWEST_HZ))
-    pose = [np.where(left_leads, left, right), np.where(left_leads, right, left), fit.angle_deg("trunk")]
+    pose = [
+        np.where(left_leads, left, right),
+        np.where(left_leads, right, left),
+        fit.angles_deg[:, ANGLES.index("trunk")],
+    ]
     observed = np.column_stack([spectrum.real, spectrum.imag, cadence, hip - hip[frames].mean(0), *pose])
     elapsed = fit.phase[frames] - fit.phase[frames[0]]
     # What is left over after the last whole cycle is a cycle of its own only if it holds a step.
@@ -52,6 +56,4 @@ def compute_observations(walk: WalkAnalysis) -> Floats:
 
 def compute_leg_angles_deg(fit: Fit, side: Side) -> Floats:
     """Return (n, 3): the thigh, the shank, and the foot's rise from level."""
-    forwards, up = (fit.sagittal[:, JOINT[f"{side}_toe"]] - fit.sagittal[:, JOINT[f"{side}_heel"]]).T
-    foot = np.degrees(np.arctan2(up, forwards))
-    return np.column_stack([fit.angle_deg(f"{side}_thigh"), fit.angle_deg(f"{side}_shank"), foot])
+    return fit.angles_deg[:, [ANGLES.index(f"{side}_{part}") for part in ("thigh", "shank", "foot")]]

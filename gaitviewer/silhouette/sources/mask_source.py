@@ -21,7 +21,6 @@ class MaskSource(ABC):
         self.detector = detector
         self.store = detector.store
         self.progress = progress
-        self.face_on: list[Track] = []  # those who mostly showed their chest or their back, if the source can tell
 
     @abstractmethod
     def find_passes(self) -> Iterator[Pass]:

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from statistics import median
 
 import numpy as np
 
 from gaitviewer.common.progress import Progress, scale_progress
+from gaitviewer.detection.leg_passes import find_leg_passes
 from gaitviewer.detection.linker import LONGEST_GAP_S
 from gaitviewer.detection.motion_detector import MotionDetector
 from gaitviewer.detection.passes import FEWEST_FRAMES, Pass, find_passes
 from gaitviewer.detection.tracks import Detection, Track
 from gaitviewer.silhouette.crop_path import CropPath
-from gaitviewer.silhouette.landmarks import estimate_view_deg, measure_feet
 from gaitviewer.silhouette.network import BATCH_SIZE, ROI, Prediction, Query, load_network
 from gaitviewer.silhouette.sources.mask_source import MaskSource
 from gaitviewer.silhouette.walk import BODY_PX
@@ -25,7 +24,6 @@ _RECENT_S = 0.5
 _FORESIGHT_S = 0.17  # how far ahead an ROI can be placed, which lets several frames run at once
 _SAME_PLACE = 0.2  # body heights
 _LEAST_FILL = 0.045  # a mask's area over the height squared; half of a slim person
-_FACE_ON_DEG = 50
 _OTHER_CLOTHES = 45.0  # distance in RGB
 _COLOUR_SLACK, _COLOUR_SLACK_LOST = 2.2, 2.5  # times that for someone just where expected, less this for each gate off
 _MOST_RESIZING = 0.3  # logarithm of the ROI's side against the expected one
@@ -53,10 +51,7 @@ class NetworkMasks(MaskSource):
                 predictions = self._follow(later[::-1], -1)[::-1]
                 for prediction in predictions:
                     self._followed[prediction.detection.frame].append(prediction.roi)
-                track = [prediction.detection for prediction in predictions]
-                if _is_face_on(track, self.store.rate_hz):
-                    self.face_on.append(track)
-                yield from find_passes(track, self.store, measure_feet(track))
+                yield from find_leg_passes([prediction.detection for prediction in predictions], self.store)
 
     def segment(self, crop_path: CropPath) -> Track:
         rois = [ROI.from_body(x, y, BODY_PX * s) for (x, y), s in zip(crop_path.origins, crop_path.scales, strict=True)]
@@ -159,16 +154,6 @@ class NetworkMasks(MaskSource):
 
 def _get_first_frame(found: Pass) -> int:
     return found.track[0].frame
-
-
-def _is_face_on(track: Track, rate_hz: float) -> bool:
-    """Return whether someone who is in view for a second shows the camera their chest or their back."""
-    turns = (
-        estimate_view_deg(detection.landmarks[None] * BODY_PX / detection.height, 1)
-        for detection in track
-        if detection.landmarks is not None
-    )
-    return len(track) > rate_hz and median(map(abs, turns)) > _FACE_ON_DEG
 
 
 def _is_a_body(prediction: Prediction) -> bool:
