@@ -158,7 +158,7 @@ def _summarise_fit(fit, source):
         "joints": np.sort(fit.joints, axis=1),
         "left_thigh_deg": 0 if source == "given" else fit.angle_deg("left_thigh"),
         "phase": fit.phase - fit.phase[0],
-        "widths": fit.widths,
+        "widths": (fit.widths_px / fit.stature_px[:, None]).mean(axis=0),
         "confidence": fit.confidence,
     }
 
