@@ -46,6 +46,8 @@ def open_clip(path: str | PathLike[str], fps: float | None = None) -> Clip:
         clip.times_s = clip.times_s * measure_frame_rate(clip) / fps
     elif path.is_dir():
         clip.notes += (f"A folder states no frame rate, so {FOLDER_FPS:g} frames/s is assumed.",)
+    elif path.suffix.lower() == ".gif":
+        clip.notes += (f"A GIF keeps time only roughly, so its {measure_frame_rate(clip):.3g} frames/s is assumed.",)
     return clip
 
 

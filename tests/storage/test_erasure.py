@@ -4,13 +4,14 @@ import shutil
 import numpy as np
 import pytest
 
-from gaitviewer import forget_clip
+from gaitviewer import Gallery, forget_clip
 from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections
 from gaitviewer.storage import cache
 from gaitviewer.storage.corrections_copies import corrections_path
 from gaitviewer.storage.corrections_file import load_corrections, save_corrections
 from gaitviewer.storage.erasure import erase_traces
-from gaitviewer.storage.gallery_records import EnrolledWalk, MaskVersion, WalkLocation
+from gaitviewer.storage.gallery_file import GalleryFile
+from gaitviewer.storage.gallery_records import EnrolledWalk, MaskVersion, WalkLocation, WalkRecord
 from gaitviewer.video.opening import open_clip
 from tests.video.numbered import Recipe, picture, rewrap
 
@@ -119,3 +120,13 @@ def test_cached_pictures_go_when_the_last_copy_of_their_footage_does(fate, other
         Recipe(frames=5).write(copy.with_suffix(""))
     cache.drop_orphans()
     assert held(home) == others
+
+
+def test_removing_a_person_whose_video_is_deleted_leaves_nothing_of_them(others, video, home, tmp_path):
+    location = WalkLocation(work_on(video), 0, 9, 0.0, 9.0, 99.0)
+    walk = WalkRecord(str(video), "left", "given", location, b"", "{}", b"", {}, MaskVersion())
+    GalleryFile(tmp_path / "lab.gallery", create=True).add("Ada", [walk])
+    video.unlink()
+    Gallery(tmp_path / "lab.gallery").remove("Ada")
+    assert held(home) == others
+    assert not corrections_path(video).exists()

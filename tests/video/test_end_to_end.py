@@ -1,13 +1,16 @@
 import csv
+from dataclasses import replace
 from fractions import Fraction
 
 import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from gaitviewer.export.formats import export_results
 from gaitviewer.pipeline.stages import analyze
+from gaitviewer.settings import Settings
 from gaitviewer.video.browser import Browser
 from tests.video.numbered import Recipe, number_of, picture
 
@@ -49,3 +52,28 @@ def test_view_fit_and_export_agree_on_a_rotated_clip_of_uneven_rate_and_wide_pix
     assert [frame.time for frame in exported] == pytest.approx(filmed / 30, abs=1e-4)
     shown = [frame.to_ndarray(format="rgb24", width=480, height=270) for frame in exported]
     assert [number_of(frame[LABEL]) for frame in shown] == list(range(len(filmed)))
+
+
+def as_time_lapse(footage, path):
+    recipe = Recipe(size=(480, 270), fps=30, frames=45, layout={"movflags": "use_metadata_tags"})
+    return replace(recipe, tags={"com.android.capture.fps": "15"}).write(path, lambda n: footage.frame(2 * n)), None
+
+
+def as_silhouette_video(footage, path):
+    return Recipe(size=(480, 270), fps=30, frames=90).write(path, lambda n: np.dstack([footage.mask(n)] * 3)), None
+
+
+def as_cropped_silhouettes(footage, path):
+    for file in footage.write_silhouettes(path).iterdir():
+        with Image.open(file) as whole:
+            crop = whole.crop(whole.getbbox())
+        crop.save(file)
+    return path, 30
+
+
+@pytest.mark.parametrize("save", [as_time_lapse, as_silhouette_video, as_cropped_silhouettes])
+def test_the_cadence_is_true_however_the_walk_is_saved(save, walk_footage, tmp_path):
+    path, fps = save(walk_footage, tmp_path / "walk")
+    (walk,) = analyze(path, Settings(fps=fps)).walks
+    assert walk.cadence_spm == pytest.approx(110, abs=2)
+    assert (walk.walk.direction, walk.walk.source == "given") == ("right", save is not as_time_lapse)

@@ -45,6 +45,7 @@ def test_silhouettes_in_a_gif_or_video_come_as_0_and_255(kind, tmp_path):
     with open_clip(path) as clip:
         assert is_clip(path) and clip.is_silhouette
         assert clip.times_s == pytest.approx(np.arange(12) / 25)
+        assert any("25 frames/s is assumed" in note for note in clip.notes) == ("gif" in kind)
         for number in (7, 0, 11, 3):
             assert np.count_nonzero(clip.frame(number)[..., 0] != 255 * MASKS[number]) <= 3
 

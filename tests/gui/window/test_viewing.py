@@ -28,7 +28,8 @@ def scroll(widget, place, notches):
 
 
 def _is_qts_own(control):
-    return type(control) is QHeaderView or control.objectName().startswith("qt_")
+    is_table_corner = type(control) is QAbstractButton  # it has no name in Qt 6.8
+    return is_table_corner or type(control) is QHeaderView or control.objectName().startswith("qt_")
 
 
 def test_stepping_and_scrubbing_end_on_the_very_frame(at_work, video):
