@@ -20,11 +20,13 @@ from gaitviewer.corrections.entries import (
     Exclusion,
     Gait,
     MarkedWalk,
+    OmittedStride,
     Override,
     Pin,
     PlacedCorrection,
 )
 from gaitviewer.corrections.ownership import belongs_to
+from gaitviewer.gait.strides import Stride
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.cuts import apply_cuts, carry_into, find_leading_leg, record_body
 from gaitviewer.skeleton import HANDLES, Side, mirror_name, other_side
@@ -131,6 +133,13 @@ def exclude(corrections: Corrections, walk: WalkAnalysis, first_frame: int, last
     frame = _find_nearest_frame(walk, first_frame)
     excluded = Exclusion(frame=frame, at=walk.walk.middle(frame), last_frame=last_frame)
     return corrections.changed(exclusions=(*corrections.exclusions, excluded))
+
+
+def count_stride(corrections: Corrections, walk: WalkAnalysis, stride: Stride, counts: bool) -> Corrections:
+    """Leave one of the walk's strides out of every mean, or take that back."""
+    kept = remove(corrections, *(old for old in walk.corrections.omitted_strides if stride.is_centred_on(old.frame)))
+    omitted = OmittedStride(frame=stride.middle_frame, at=walk.walk.middle(stride.middle_frame))
+    return kept if counts else kept.changed(omitted_strides=(*kept.omitted_strides, omitted))
 
 
 def trim_start(corrections: Corrections, walk: WalkAnalysis, frame: int) -> Corrections:

@@ -59,7 +59,7 @@ class Pair:
         return index, None if np.isnan(self.matched[index]) else round(self.matched[index])
 
     def chart_flexions(self, sides: Sequence[Side] = SIDES) -> list[Chart]:
-        """Chart each side's hip and knee, over the first walk's time."""
+        """Chart each side's hip, knee and ankle, over the first walk's time."""
         a, b = (walk.fit for walk in self.walks)
         return [
             self._chart_over_time(f"{side.capitalize()} {joint}", FLEXION_AXIS, side, angle(a, side), angle(b, side))

@@ -12,19 +12,31 @@ from gaitviewer.biped.fit import Fit
 from gaitviewer.charts.chart import FAINT, GHOST, Axis, Chart, Cursor, Dot, Layer, Line, Markers, Ribbon, Spans, Symbol
 from gaitviewer.charts.palette import Colour
 from gaitviewer.common.arrays import Floats
+from gaitviewer.gait.normative import AGE_GROUPS, Reference
 from gaitviewer.gait.signals import SIGNALS, compute_signals
+from gaitviewer.gait.stride_set import StrideSet
 from gaitviewer.gait.strides import CYCLE_PCT, Curve
 from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.skeleton import SIDES, Side
 
-# Each joint here gets a chart over time, over the cycle and in comparisons.
-FLEXIONS: dict[Curve, Callable[[Fit, Side], Floats]] = {"hip": Fit.hip_deg, "knee": Fit.knee_deg}
+# Each joint here gets a chart over time and in comparisons.
+FLEXIONS: dict[Curve, Callable[[Fit, Side], Floats]] = {
+    "hip": Fit.hip_deg,
+    "knee": Fit.knee_deg,
+    "ankle": Fit.ankle_deg,
+}
 CYCLE_AXIS = Axis("Gait cycle from heel strike", "%", (0, 100))
 FLEXION_AXIS = Axis("Flexion", "°", least_span=20)
-ELEVATION_AXIS = Axis("Elevation from vertical", "°", least_span=20)
+ELEVATION_AXIS = Axis("Elevation", "°", least_span=20)
+CYCLE_CURVES: dict[Curve, tuple[str, Axis]] = {
+    "thigh": ("Hip (thigh)", ELEVATION_AXIS),
+    "knee": ("Knee flexion", FLEXION_AXIS),
+    "ankle": ("Ankle dorsiflexion", FLEXION_AXIS),
+}
 _SIGNAL_AXIS = Axis("Left − right (heights)", least_span=0.04)
+_FLEXION_TITLES = {"hip": "Hip flexion", "knee": "Knee flexion", "ankle": "Ankle dorsiflexion"}
 _PAGE_S = {"walk": 8, "run": 4}  # more than this at a time, and single steps cannot be told apart
-_MOST_STRIDES = 20  # drawn for each leg; more only blacken the chart
+_MOST_STRIDES = 6  # drawn singly for each leg; more only blacken the chart
 _HATCH_OPACITY = 0.55
 _EVENTS: dict[str, tuple[str, Symbol]] = {"heel_strike": ("Heel strike", "down"), "toe_off": ("Toe-off", "up")}
 _READOUTS = {side: side[0].upper() + " {:z.0f}°" for side in SIDES}
@@ -39,7 +51,7 @@ class _Series(NamedTuple):
 
 def chart_flexions(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart]:
     return [
-        _chart_over_time(walk, ghost, f"{joint.capitalize()} flexion", FLEXION_AXIS, _for_both_legs(angle))
+        _chart_over_time(walk, ghost, _FLEXION_TITLES[joint], FLEXION_AXIS, _for_both_legs(angle))
         for joint, angle in FLEXIONS.items()
     ]
 
@@ -49,6 +61,7 @@ def chart_elevations(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart
         "Trunk": [_Series(lambda fit: fit.angle_deg("trunk"), "trunk", "{:z.0f}°")],
         "Thighs": _for_both_legs(lambda fit, side: fit.angle_deg(f"{side}_thigh")),
         "Shanks": _for_both_legs(lambda fit, side: fit.angle_deg(f"{side}_shank")),
+        "Feet, from level": _for_both_legs(lambda fit, side: fit.angle_deg(f"{side}_foot")),
     }
     return [_chart_over_time(walk, ghost, title, ELEVATION_AXIS, series) for title, series in links.items()]
 
@@ -64,36 +77,56 @@ def chart_signals(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart]:
 
 
 def chart_cycles(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart]:
-    """Chart each stride that counts and their mean with its toe-off, against the adult band."""
-    measures, charts = walk.measures, []
-    for joint in FLEXIONS:
-        band = measures.band(joint)
-        behind: list[Layer] = [Ribbon(CYCLE_PCT, band.low_deg, band.high_deg, "muted", "Adults ± 1 SD")] if band else []
-        means: list[Layer] = []
+    return chart_strides(walk.measures)
+
+
+def chart_strides(strides: StrideSet) -> list[Chart]:
+    """Chart each leg's mean with its toe-off against the reference band, over its single strides or their SD."""
+    charts = []
+    for curve, (title, axis) in CYCLE_CURVES.items():
+        behind, means = shade_reference(strides.reference, curve), list[Layer]()
         for side in SIDES:
-            strides, mean = measures.counted(side), measures.mean_curve_deg(joint, side)
-            if mean is None:
+            rows = strides.stack_curves_deg(curve, side)
+            if not len(rows):
                 continue
-            drawn = strides[:: len(strides) // _MOST_STRIDES + 1] if len(strides) > 1 else ()
-            behind += [Line(CYCLE_PCT, stride.curves_deg[joint], side, style=FAINT) for stride in drawn]
-            name = f"{side.capitalize()}, " + (f"mean of {len(strides)}" if drawn else "1 stride")
-            toe_off = np.array([measures.spread("stance_pct", side).mean])
+            mean, name = rows.mean(axis=0), side.capitalize()
+            if len(rows) > _MOST_STRIDES:
+                behind.append(shade_spread(rows, side))
+                name += f", mean ± SD of {len(rows)}"
+            elif len(rows) > 1:
+                behind += [Line(CYCLE_PCT, row, side, style=FAINT) for row in rows]
+                name += f", mean of {len(rows)}"
+            else:
+                name += ", 1 stride"
+            toe_off = np.array([strides.spread("stance_pct", side).mean])
             means.append(Line(CYCLE_PCT, mean, side, name))
             means.append(Markers(toe_off, np.interp(toe_off, CYCLE_PCT, mean), side, *_EVENTS["toe_off"]))
-        note = "" if means else "no usable stride"
-        charts.append(Chart(f"{joint.capitalize()} flexion", CYCLE_AXIS, FLEXION_AXIS, behind + means, note=note))
+        charts.append(Chart(title, CYCLE_AXIS, axis, behind + means, note="" if means else "no usable stride"))
     return charts
+
+
+def shade_reference(reference: Reference | None, curve: Curve) -> list[Layer]:
+    if reference is None:
+        return []
+    band = reference.bands[curve]
+    return [Ribbon(CYCLE_PCT, band.low_deg, band.high_deg, "muted", f"{AGE_GROUPS[reference.age_group]} ± 1 SD")]
+
+
+def shade_spread(curves_deg: Floats, colour: Colour) -> Ribbon:
+    """Return the mean ± SD of two or more curves over the cycle."""
+    mean, sd = curves_deg.mean(axis=0), curves_deg.std(axis=0, ddof=1)
+    return Ribbon(CYCLE_PCT, mean - sd, mean + sd, colour)
 
 
 def place_cycle_cursors(walk: WalkAnalysis, index: int) -> list[Cursor]:
     """Return a cursor for each of `chart_cycles`, with each leg at its own point of its own stride."""
-    time_s, dots = walk.walk.times_s[index], {joint: list[Dot]() for joint in FLEXIONS}
+    time_s, dots = walk.walk.times_s[index], {curve: list[Dot]() for curve in CYCLE_CURVES}
     for stride in sorted(walk.measures.counted(), key=lambda stride: stride.side):
         if stride.start.time_s <= time_s < stride.end.time_s:
             pct = float(np.interp(time_s, (stride.start.time_s, stride.end.time_s), (0, 100)))
-            for joint in FLEXIONS:
-                angle = float(np.interp(pct, CYCLE_PCT, stride.curves_deg[joint]))
-                dots[joint].append(Dot(pct, angle, stride.side, _READOUTS[stride.side].format(angle)))
+            for curve in CYCLE_CURVES:
+                if not np.isnan(angle := float(np.interp(pct, CYCLE_PCT, stride.curves_deg[curve]))):
+                    dots[curve].append(Dot(pct, angle, stride.side, _READOUTS[stride.side].format(angle)))
     return [Cursor(dots=each) for each in dots.values()]
 
 

@@ -3,6 +3,7 @@
 Everything is in picture pixels and frame numbers, so that it outlives settings and algorithms.
 """
 
+import datetime
 from collections.abc import Callable, Iterator
 from typing import Annotated, Literal, Self
 
@@ -14,6 +15,7 @@ from gaitviewer.skeleton import HANDLES, LINK_ENDS, WIDTHS, Side
 Direction = Literal["left", "right"]
 Facing = Literal["left", "right", "camera", "away"]
 Gait = Literal["walk", "run"]
+AgeGroup = Literal["adult", "child"]
 EventKind = Literal["heel_strike", "toe_off"]
 
 Coordinate = Annotated[float, Field(ge=-100_000, le=100_000)]
@@ -117,6 +119,21 @@ class EventEdit(PlacedCorrection):
     moment: float = Field(ge=0)
 
 
+class OmittedStride(PlacedCorrection):
+    """The stride whose middle is at about this frame counts in no mean."""
+
+
+class Labels(_Record):
+    """What a clip shows, for a study. None of it changes the fit."""
+
+    person: str = Field(default="", max_length=200)
+    date: datetime.date | None = None
+    condition: str = Field(default="", max_length=200)
+    examiner: str = Field(default="", max_length=200)
+    notes: str = Field(default="", max_length=5000)
+    age_group: AgeGroup | None = None  # of the reference bands
+
+
 class ScaleLine(_Record):
     """A line of known length at the walker's distance."""
 
@@ -125,7 +142,17 @@ class ScaleLine(_Record):
     length_m: float = Field(gt=0, le=1000)
 
 
-_PLACED_FIELDS = ("stances", "pins", "leading_legs", "exclusions", "cuts", "marked_walks", "overrides", "events")
+_PLACED_FIELDS = (
+    "stances",
+    "pins",
+    "leading_legs",
+    "exclusions",
+    "cuts",
+    "marked_walks",
+    "overrides",
+    "events",
+    "omitted_strides",
+)
 
 
 class Corrections(_Record):
@@ -139,15 +166,20 @@ class Corrections(_Record):
     marked_walks: tuple[MarkedWalk, ...] = ()
     overrides: tuple[Override, ...] = ()
     events: tuple[EventEdit, ...] = ()
+    omitted_strides: tuple[OmittedStride, ...] = ()
     fps: float | None = Field(default=None, ge=FRAME_RATES[0], le=FRAME_RATES[1])
     height_m: float | None = Field(default=None, ge=HEIGHTS_M[0], le=HEIGHTS_M[1])
     scale_line: ScaleLine | None = None
     empty_scene: str | None = None  # a picture's path, relative to the clip's folder
     reviewed: bool = False
+    labels: Labels = Labels()
 
     def placed(self) -> Iterator[PlacedCorrection]:
         for name in _PLACED_FIELDS:
             yield from getattr(self, name)
+
+    def without_labels(self) -> Self:
+        return self.model_copy(update={"labels": Labels()})
 
     def keeping(self, wanted: Callable[[PlacedCorrection], bool]) -> Self:
         """Return a copy with only the wanted placed corrections, and all that concerns the clip as a whole."""

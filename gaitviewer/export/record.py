@@ -27,6 +27,7 @@ def build_record(analysis: ClipAnalysis) -> dict[str, Any]:
             "input": {"path": analysis.path.resolve(), "fingerprint": analysis.fingerprint},
             "settings": collect_settings(analysis),
             "corrections": count_corrections(analysis.corrections),
+            "labels": analysis.corrections.labels.model_dump(mode="json"),
             "frames": len(analysis.times_s),
             "size": analysis.size,
             "source": analysis.search.source,
@@ -77,6 +78,7 @@ def _describe_walk(walk: WalkAnalysis) -> dict[str, Any]:
         },
         "strides": [
             {"side": s.side, "start_s": s.start.time_s, "end_s": s.end.time_s, "left_out": s.left_out, **s.values}
+            | {"first_contact": s.first_contact, "near": s.is_near}
             for s in measures.strides
         ],
     }

@@ -142,12 +142,12 @@ def _describe_method(analysis: ClipAnalysis, walk: WalkAnalysis) -> list[str]:
     fit, used = walk.fit, collect_settings(analysis)
     used["empty_scene"] = used["empty_scene"] and "given"
     settings = ", ".join(f"{name} = {value}" for name, value in used.items() if value)
-    band = f" The grey band: {CITATION}, with the hip shifted to this definition."
+    band = f" The grey band: {CITATION}."
     return [
         f"A five-link body was fitted to masks from the {label_source(walk.walk.source)}, seen "
         f"{abs(walk.walk.view_deg):.0f}° from the side. Doubtful frames: {fit.doubtful.sum()} of {len(fit)}. "
         f"Corrections by hand: {count_corrections(walk.corrections)}. Settings: {settings}.",
         " ".join((*walk.measures.notes, *analysis.notes)),
         f"{_EVENTS[fit.gait]} Hip flexion is against the trunk. Asymmetry is left minus right, against their mean. "
-        f"Thin curves are single strides, and triangles mark toe-off.{band if walk.measures.band('hip') else ''}",
+        f"Thin curves are single strides, and triangles mark toe-off.{band if walk.measures.reference else ''}",
     ]

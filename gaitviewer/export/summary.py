@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from gaitviewer.corrections.entries import Labels
 from gaitviewer.export.file_names import name_clip
 from gaitviewer.export.files import format_cell, write_rows
 from gaitviewer.export.record import count_corrections
@@ -19,7 +20,7 @@ Row = dict[str, object]
 
 _WALK = ("walk", "first_frame", "last_frame", "direction", "gait", "view_deg", "source", "height_m", "corrections")
 _COLUMNS = (
-    *("name", "path", *_WALK, "strides", "strides_left_out"),
+    *("name", "path", *_WALK, "strides", "strides_left_out", "backwards", *Labels.model_fields),
     *(
         f"{quantity.key}{part}"
         for quantity in QUANTITIES
@@ -47,6 +48,7 @@ def write_summary_rows(rows: Iterable[Row], path: Path) -> None:
 def summarize_walks(analysis: ClipAnalysis, name: str | None = None) -> list[Row]:
     """Return a row for each walk, or one that says why there is none."""
     clip: Row = {"name": name or name_clip(analysis.path), "path": str(analysis.path)}
+    clip |= dict(analysis.corrections.labels)
     rows = []
     for number, analysed in enumerate(analysis.walks):
         walk, measures = analysed.walk, analysed.measures
@@ -54,7 +56,11 @@ def summarize_walks(analysis: ClipAnalysis, name: str | None = None) -> list[Row
         about = (walk.first_frame, walk.last_frame, walk.direction, measures.gait, float(walk.view_deg), walk.source)
         row = clip | dict(zip(_WALK, (number, *about, height_m, count_corrections(analysed.corrections)), strict=True))
         counted = len(measures.counted())
-        row |= {"strides": counted, "strides_left_out": len(measures.strides) - counted}
+        row |= {
+            "strides": counted,
+            "strides_left_out": len(measures.strides) - counted,
+            "backwards": int(measures.backwards),
+        }
         for summary in map(measures.summary, QUANTITIES):
             key = summary.quantity.key
             row |= {key: summary.both.mean, f"{key}_sd": summary.both.sd, f"{key}_asymmetry_pct": summary.asymmetry_pct}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from gaitviewer.common.arrays import Floats
 from gaitviewer.common.progress import Progress
 from gaitviewer.export.files import write_rows
 from gaitviewer.gait.signals import FEATURES, PAPER_WINDOW, SIGNALS, export_signals
-from gaitviewer.gait.strides import CYCLE_PCT
+from gaitviewer.gait.strides import CYCLE_PCT, Curve
 from gaitviewer.gait.tables import EVENTS, FRAMES, STRIDES, Rows, list_frame_rows, stack_rows
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.traces import compute_trace, learn_space
@@ -40,14 +41,14 @@ def write_sopf(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
 
 
 def write_cycles(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
+    curves = get_args(Curve)
+
     def rows(walk: WalkAnalysis) -> Rows:
         for number, stride in enumerate(walk.measures.strides):
-            curves = stride.curves_deg
-            for values in np.column_stack([CYCLE_PCT, curves["hip"], curves["knee"], curves["trunk"]]).tolist():
+            for values in np.column_stack([CYCLE_PCT, *(stride.curves_deg[curve] for curve in curves)]).tolist():
                 yield number, stride.side, stride.left_out, *values
 
-    columns = ("stride", "side", "left_out", "cycle_pct", "hip_deg", "knee_deg", "trunk_deg")
-    _write_per_walk(analysis, path, columns, rows)
+    _write_per_walk(analysis, path, ("stride", "side", "left_out", "cycle_pct", *(f"{c}_deg" for c in curves)), rows)
 
 
 def _write_per_frame(

@@ -1,113 +1,46 @@
 """Everything that is measured in one walk, and its means."""
 
 import math
-import statistics
-from collections import Counter
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaitviewer.biped.fit import Fit
 from gaitviewer.biped.fitting.facing import goes_backwards
 from gaitviewer.common.arrays import Floats
-from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections, Gait
+from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections
 from gaitviewer.gait.distance import MetricScale, Travel, find_scale, find_travel
 from gaitviewer.gait.events import Contact, Event, find_contacts, find_events
-from gaitviewer.gait.normative import ReferenceBand, get_adult_band
+from gaitviewer.gait.normative import choose_age_group, score_deviation
 from gaitviewer.gait.quantities import Quantity, select_quantities
-from gaitviewer.gait.strides import Curve, Stride, find_strides
+from gaitviewer.gait.stride_set import StrideSet
+from gaitviewer.gait.strides import Stride, find_strides
 from gaitviewer.gait.turns import Turn, find_turns
 from gaitviewer.silhouette.walk import Walk
-from gaitviewer.skeleton import SIDES, Side
+from gaitviewer.skeleton import SIDES
 
 _OBLIQUE_DEG = 15  # from here on, foreshortening would shrink a swing by more than the fit's own error
 
 _LEAST_PACE_CYCLES = 0.5
-_LEFT_OUT = {
-    "excluded": "excluded by hand",
-    "turn": "in a turn",
-    "pause": "with a pause",
-    "doubtful": "with a doubtful fit",
-    "incomplete": "missing a heel strike",
-}
-
-
-class Spread(NamedTuple):
-    """NaN where there are too few strides."""
-
-    mean: float
-    sd: float
-    strides: int
-
-    def text(self, quantity: Quantity) -> str:
-        return " ± ".join(filter(None, map(quantity.text, (self.mean, self.sd))))
-
-
-class Summary(NamedTuple):
-    quantity: Quantity
-    left: Spread
-    right: Spread
-    both: Spread
-    asymmetry_pct: float  # left minus right, against their mean
 
 
 @dataclass(frozen=True, eq=False)
-class Measures:
-    gait: Gait
-    backwards: bool
+class Measures(StrideSet):
     view_deg: float
     events: tuple[Event, ...]  # those in excluded frames too
     included_events: tuple[Event, ...]
     contacts: tuple[Contact, ...]
-    strides: tuple[Stride, ...]  # those left out too
     turns: tuple[Turn, ...]
     frontal_share: float  # of the frames, which show no sagittal angles
     scale: MetricScale | None
     travel: Travel
-    pace: dict[str, float]  # over the trusted frames, for a walk with no stride that counts
 
     @property
     def quantities(self) -> tuple[Quantity, ...]:
-        """What there is to show for this walk."""
         return select_quantities(self.gait, self.scale is not None, self.frontal_share > 0)
-
-    def counted(self, side: Side | None = None) -> list[Stride]:
-        return [stride for stride in self.strides if not stride.left_out and side in (None, stride.side)]
-
-    def spread(self, key: str, side: Side | None = None) -> Spread:
-        values = [value for stride in self.counted(side) if not math.isnan(value := stride.values[key])]
-        mean = statistics.fmean(values) if values else self.pace.get(key, math.nan) if side is None else math.nan
-        return Spread(mean, float(np.std(values, ddof=1)) if len(values) > 1 else math.nan, len(values))
-
-    def mean(self, key: str) -> float | None:
-        """Return the mean of both sides, such as `mean("cadence_spm")`; None if unknown."""
-        mean = self.spread(key).mean
-        return None if math.isnan(mean) else mean
-
-    def summary(self, quantity: Quantity) -> Summary:
-        left, right = self.spread(quantity.key, "left"), self.spread(quantity.key, "right")
-        middle = (left.mean + right.mean) / 2
-        asymmetry = 100 * (left.mean - right.mean) / middle if quantity.has_asymmetry and middle > 0 else math.nan
-        return Summary(quantity, left, right, self.spread(quantity.key), asymmetry)
-
-    def mean_curve_deg(self, curve: Curve, side: Side) -> Floats | None:
-        """Return the mean at `CYCLE_PCT`; None without a stride that counts and shows it."""
-        curves = [values for stride in self.counted(side) if np.isfinite(values := stride.curves_deg[curve]).all()]
-        return np.mean(curves, axis=0) if curves else None
-
-    def band(self, curve: Curve) -> ReferenceBand | None:
-        """Return the adults' range, if there is one for this curve and this way of moving."""
-        return None if self.backwards else get_adult_band(curve, self.gait)
-
-    @property
-    def movement(self) -> str:
-        """Such as "walking", for a sentence."""
-        return {"walk": "walking", "run": "running"}[self.gait] + (" backwards" if self.backwards else "")
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """How the figures came about and why some are missing, in sentences for the user."""
         notes = [self._count()]
         if self.pace:
             notes.append(
@@ -115,6 +48,12 @@ class Measures:
             )
         if min(len(self.counted(side)) for side in SIDES) == 1:
             notes.append("Asymmetry is rough, as a leg has only one stride.")
+        return (*notes, *self.conditions)
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """The notes on the scale and the view, which still hold when the walk is pooled."""
+        notes = []
         if self.scale is None:
             notes.append("Lengths are in body heights. For metres, give the person's height or draw a known length.")
         elif self.scale.source == "line":
@@ -141,14 +80,6 @@ class Measures:
             )
         return tuple(notes)
 
-    def _count(self) -> str:
-        if not self.strides:
-            return "There is no whole stride, from a heel strike to the same foot's next. Film a longer walk."
-        reasons = Counter(stride.left_out for stride in self.strides if stride.left_out)
-        left_out = ", ".join(f"{count} {_LEFT_OUT[reason]}" for reason, count in reasons.items())
-        counted = f"Strides counted: {len(self.counted())} of {len(self.strides)}."
-        return f"{counted} Left out: {left_out}." if reasons else counted
-
 
 def measure_walk(
     walk: Walk, fit: Fit, corrections: Corrections = NO_CORRECTIONS, height_m: float | None = None
@@ -162,23 +93,33 @@ def measure_walk(
     way = -1 if backwards else 1
     turns, frontal_share = find_turns(fit), float(np.mean(~fit.shows_sagittal))
     strides = find_strides(fit, walk.times_s, events, turns, travel.heights, way, height_m)
+    strides = tuple(_apply_omissions(stride, corrections) for stride in strides)
+    age_group = choose_age_group(corrections.labels.age_group, height_m)
+    if fit.gait == "walk" and not backwards:
+        strides = tuple(score_deviation(stride, age_group) for stride in strides)
     counted = any(not stride.left_out for stride in strides)
     pace = {} if counted else _estimate_pace(fit, walk.times_s, way * travel.heights, height_m)
     included = tuple(event for event in events if not fit.excluded[round(event.moment) - fit.first_frame])
     return Measures(
         fit.gait,
         backwards,
+        strides,
+        age_group,
         walk.view_deg,
         events,
         included,
         stances,
-        strides,
         turns,
         frontal_share,
         scale,
         travel,
-        pace,
+        pace=pace,
     )
+
+
+def _apply_omissions(stride: Stride, corrections: Corrections) -> Stride:
+    is_omitted = any(stride.is_centred_on(omitted.frame) for omitted in corrections.omitted_strides)
+    return replace(stride, left_out="omitted") if is_omitted and not stride.left_out else stride
 
 
 def _estimate_pace(fit: Fit, times_s: Floats, travel: Floats, height_m: float | None) -> dict[str, float]:

@@ -15,14 +15,16 @@ from gaitviewer.gait.quantities import IN_HEIGHTS, IN_METRES
 from gaitviewer.gait.turns import Turn
 from gaitviewer.skeleton import SIDES, Side, other_side
 
-Curve = Literal["hip", "knee", "trunk"]
-LeftOut = Literal["excluded", "turn", "pause", "doubtful", "incomplete"]
+Curve = Literal["hip", "knee", "trunk", "ankle", "thigh", "foot"]
+LeftOut = Literal["excluded", "omitted", "turn", "pause", "doubtful", "incomplete"]
 
 CYCLE_PCT = np.linspace(0, 100, 101)
 _MOST_DOUBT = 0.2  # of a stride's frames; a few doubtful ones where the legs cross change no measure
 _MOST_TURNING = 0.35  # of them
 _PAUSE = 1.7  # times the usual stride's duration
 _DOUBLE_SUPPORT = 0.06  # cycles after a strike, when both feet are down
+_FLAT_DEG = 5  # a sole that lands within this of level, which is about its error, lands flat
+_SAME_STRIDE = 0.2  # cycles from its middle; the other leg's is half a cycle away
 _OUT_OF_STEP = 0.15  # cycles of the fit's own phase; a stride that is further from one has a false strike at an end
 
 
@@ -34,6 +36,20 @@ class Stride:
     values: dict[str, float]  # by the keys of `QUANTITIES`; NaN if unknown
     curves_deg: dict[Curve, Floats]  # at `CYCLE_PCT`
     left_out: LeftOut | None  # why it counts in no mean
+    is_near: bool  # its leg is the one nearer the camera
+
+    @property
+    def first_contact(self) -> Literal["heel", "flat", "toe"] | None:
+        """What lands first at its start; None if the foot's angle is unknown."""
+        angle = self.values["foot_contact_deg"]
+        return None if np.isnan(angle) else "heel" if angle > _FLAT_DEG else "toe" if angle < -_FLAT_DEG else "flat"
+
+    @property
+    def middle_frame(self) -> int:
+        return round((self.start.moment + self.end.moment) / 2)
+
+    def is_centred_on(self, frame: int) -> bool:
+        return abs(frame - self.middle_frame) <= _SAME_STRIDE * (self.end.moment - self.start.moment)
 
 
 def find_strides(
@@ -79,7 +95,9 @@ def _find_side_strides(
 
     other_strike = find_time(other, "heel_strike")
     values = _measure_times(start, end, find_time(side, "toe_off"), other_strike, find_time(other, "toe_off"))
-    values["flight_time_s" if fit.gait == "walk" else "double_support_s"] = np.full(len(start), np.nan)
+    for key in ("sagittal_deviation_deg", "flight_time_s" if fit.gait == "walk" else "double_support_s"):
+        values[key] = np.full(len(start), np.nan)
+    values["double_support_pct"] = 100 * values["double_support_s"] / (end - start)
     # The hip covers the same ground as the heel, and is found more exactly than a foot that is just landing.
     stride_length = way * (np.interp(end, times_s, travel) - np.interp(start, times_s, travel))
     step_length = find_footprint(side, end) - find_footprint(other, other_strike)
@@ -104,6 +122,9 @@ def _find_side_strides(
         "hip": fit.hip_deg(side),
         "knee": fit.knee_deg(side),
         "trunk": fit.angle_deg("trunk"),
+        "ankle": fit.ankle_deg(side),
+        "thigh": fit.angle_deg(f"{side}_thigh"),
+        "foot": fit.angle_deg(f"{side}_foot"),
     }
     curves = {name: np.interp(cycle_s, times_s, angle) for name, angle in angles.items()}
     values |= _measure_angles(curves)
@@ -132,6 +153,7 @@ def _find_side_strides(
             {key: float(column[number]) for key, column in values.items()},
             {name: rows[number] for name, rows in curves.items()},
             next((reason for reason, holds in reasons.items() if holds), None),
+            bool(np.cos(np.radians(fit.headings_deg[frames])).mean() > 0) == (side == "right"),
         )
 
 
@@ -153,8 +175,8 @@ def _measure_times(
 
 
 def _measure_angles(curves: dict[Curve, Floats]) -> dict[str, Floats]:
-    values = {"trunk_lean_deg": curves["trunk"][:, :-1].mean(axis=1)}
-    for joint, rows in (("hip", curves["hip"]), ("knee", curves["knee"])):
+    values = {"trunk_lean_deg": curves["trunk"][:, :-1].mean(axis=1), "foot_contact_deg": curves["foot"][:, 0]}
+    for joint, rows in (("hip", curves["hip"]), ("knee", curves["knee"]), ("ankle", curves["ankle"])):
         most, least = rows.max(axis=1), rows.min(axis=1)
         values |= {f"{joint}_range_deg": most - least, f"{joint}_max_deg": most, f"{joint}_min_deg": least}
     return values

@@ -72,7 +72,16 @@ def _list_poses(walk: MeasuredWalk) -> Rows:
 def _list_strides(walk: MeasuredWalk) -> Rows:
     for number, stride in enumerate(walk.measures.strides):
         values = [stride.values[quantity.key] for quantity in QUANTITIES]
-        yield number, stride.side, stride.start.time_s, stride.end.time_s, stride.left_out, *values
+        yield (
+            number,
+            stride.side,
+            stride.start.time_s,
+            stride.end.time_s,
+            stride.left_out,
+            *values,
+            stride.first_contact,
+            int(stride.is_near),
+        )
 
 
 def _list_events(walk: MeasuredWalk) -> Rows:
@@ -84,7 +93,8 @@ FRAMES = Table(
 )
 STRIDES = Table(
     {"stride": "int64", "side": "string", "start_s": "float", "end_s": "float", "left_out": "string"}
-    | {quantity.key: "float" for quantity in QUANTITIES},
+    | {quantity.key: "float" for quantity in QUANTITIES}
+    | {"first_contact": "string", "near": "bool"},
     _list_strides,
 )
 EVENTS = Table(

@@ -215,7 +215,7 @@ class Gallery:
             return self._trained[slot][1]
 
     def _is_stored(self, walk_id: int, walk: WalkAnalysis) -> bool:
-        if self._file.corrections(walk_id) != walk.corrections:
+        if self._file.corrections(walk_id) != walk.corrections.without_labels():
             return False
         return np.array_equal(self._file.walk(walk_id).times_s, walk.walk.times_s)
 

@@ -84,7 +84,7 @@ def build_record(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
         source=walk.source,
         location=WalkLocation.of(walk, clip.fingerprint),
         crops=crops,
-        corrections=analysis.corrections.model_dump_json(exclude_defaults=True),
+        corrections=analysis.corrections.without_labels().model_dump_json(exclude_defaults=True),
         thumbnail=compress(picture),
         signatures={get_signature_key(name, analysis.settings.preset): made for name, (made,) in signatures.items()},
         mask_version=get_mask_version(walk.source),

@@ -88,7 +88,7 @@ def test_the_report_is_one_page_and_keeps_a_name_as_it_is(analysed, out):
     assert len(page.images) == 6
     for expected in (
         "\\U0001f6b6" + name,
-        "106.2",
+        "106",
         "Corrections by hand: 0",
         "Bovi",
         "Knee flexion",

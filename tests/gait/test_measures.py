@@ -6,7 +6,6 @@ import pytest
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.corrections.entries import Corrections, EventEdit, ScaleLine
 from gaitviewer.gait.measures import measure_walk
-from gaitviewer.gait.normative import get_adult_band
 from gaitviewer.gait.quantities import QUANTITIES
 from tests.gait.walker import CYCLE_S, LEAN_DEG, STATURE_PX, STRIDE, SWING, TURN, time_at, walker
 
@@ -106,7 +105,7 @@ def test_walking_backwards_is_the_same_walk_in_reverse(followed):
     assert (forwards.backwards, backwards.backwards) == (False, True)
     for key in ("cadence_spm", "stance_pct", "speed_heights_per_s", "step_length_heights"):
         assert backwards.mean(key) == pytest.approx(forwards.mean(key), rel=0.01)
-    assert (forwards.band("knee") is None, backwards.band("knee") is None) == (False, True)
+    assert (forwards.reference is None, backwards.reference is None) == (False, True)
 
 
 def test_without_a_scale_nothing_is_in_metres():
@@ -202,11 +201,3 @@ def test_a_deleted_strike_does_not_make_a_stride_of_twice_the_length():
     assert [stride.left_out for stride in after.strides] == ["incomplete", "incomplete", None, None]
     assert after.mean("stride_time_s") == pytest.approx(CYCLE_S, abs=0.005)
     assert not any(c.side == "left" and c.first_moment <= strike.moment + 5 <= c.last_moment for c in after.contacts)
-
-
-def test_the_adult_band_is_the_textbook_walk():
-    knee, hip = get_adult_band("knee", "walk"), get_adult_band("hip", "walk")
-    assert (knee.mean_deg.argmax(), knee.mean_deg.max()) == pytest.approx((72, 61), abs=3)
-    assert (hip.mean_deg.max(), hip.mean_deg.min()) == pytest.approx((25, -18), abs=2)
-    assert np.all(knee.high_deg - knee.low_deg > 5)
-    assert get_adult_band("knee", "run") is None

@@ -198,7 +198,7 @@ class CompareWindow(QWidget):
             if means:
                 return pair, pair.chart_mean_strides()
             legs = pair.chart_flexions()
-            return pair, [*legs[:2], pair.chart_trunk(), *legs[2:], pair.chart_traces()]
+            return pair, [*legs[:3], pair.chart_trunk(), *legs[3:], pair.chart_traces()]
 
         self.empty.say("", "Putting the two walks in step…")
         self.runner.run(work, self._take, self._fail)

@@ -87,7 +87,7 @@ class AnswerView(QScrollArea):
 
             import_pyqtgraph()
             pair = Pair.align(walk, choice.load(progress), ("This walk", choice.name), ("this", "enrolled"))
-            hip, knee = pair.chart_flexions([walk.fit.near_side])
+            hip, knee, _ = pair.chart_flexions([walk.fit.near_side])
             return pair, [pair.chart_traces(), knee, hip]
 
         self._loader.run(work, self._take, self._opened.failed.emit)

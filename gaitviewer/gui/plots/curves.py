@@ -19,10 +19,14 @@ if TYPE_CHECKING:
 
 # Each tab's title, the function of `charts.walk` that fills it, and its tooltip.
 _TABS = (
-    ("Hip and knee", "chart_flexions", "Flexion of the hips and knees"),
-    ("Elevation", "chart_elevations", "The five links' angles from the vertical, forwards positive"),
+    ("Joints", "chart_flexions", "Flexion of the hips and knees, and dorsiflexion of the ankles"),
+    (
+        "Elevation",
+        "chart_elevations",
+        "The five links' angles from the vertical, forwards positive, and the soles' from level",
+    ),
     ("Signals", "chart_signals", "The four signals that the HMM sees: left leg minus right, in body heights"),
-    ("Cycle", "chart_cycles", "Each stride and the mean, against adults' walking (Bovi et al., 2011)"),
+    ("Cycle", "chart_cycles", "Each stride and the mean, against healthy walking at this pace (Bovi et al., 2011)"),
 )
 
 

@@ -80,5 +80,12 @@ def test_excluded_strides_are_counted(desk, measures):
 def test_the_joint_angles_have_a_page_of_their_own(desk, measures):
     whole = list(measures.table.rows)
     desk.choose(measures.view, "Joint angles")
-    assert [row[0].split()[0].strip(",") for row in measures.table.rows] == ["Hip"] * 3 + ["Knee"] * 3 + ["Trunk"]
+    assert [row[0].split()[0].strip(",") for row in measures.table.rows] == [
+        *["Hip"] * 3,
+        *["Knee"] * 3,
+        *["Ankle"] * 3,
+        "Foot",
+        "Sagittal",
+        "Trunk",
+    ]
     assert all(row in whole for row in measures.table.rows)

@@ -60,8 +60,11 @@ def test_the_five_elevations_and_four_signals_follow_the_video(desk, curves, tab
 
 def test_the_elevations_add_up_to_the_flexions_and_the_feet_part_most(desk):
     walk = desk.open()
-    (hip, knee), (trunk, thigh, shank) = ([c.lines[0].y for c in f(walk)] for f in (chart_flexions, chart_elevations))
+    (hip, knee, ankle), (trunk, thigh, shank, foot) = (
+        [c.lines[0].y for c in f(walk)] for f in (chart_flexions, chart_elevations)
+    )
     assert (hip, knee) == (pytest.approx(thigh + trunk), pytest.approx(thigh - shank))
+    assert ankle == pytest.approx(foot - shank)
     spans = {chart.title: np.ptp(chart.lines[0].y) for chart in chart_signals(walk)}
     assert spans["Ankle stride width"] > spans["Knee stride width"] > spans["Ankle elevation"] > spans["Knee elevation"]
 
@@ -143,7 +146,7 @@ def test_zoom_outlasts_a_pin_but_not_another_clip(desk, curves):
 
 def test_a_plain_drag_seeks_and_one_with_shift_pans(desk, curves):
     desk.open()
-    hip, knee = curves.grid.views
+    hip, knee, _ = curves.grid.views
     desk.scroll(hip, 2.0, 10, notches=4)
     before = knee.x_range
     desk.drag_data(hip, (2.0, 10), (before[1] + 1, 10))
@@ -159,7 +162,7 @@ def test_a_hidden_panel_rests_and_catches_up_when_shown(desk, curves):
     assert not curves.grid.views
     curves.show()
     desk.settle()
-    assert curves.walk is walk and len(curves.grid.views) == 2
+    assert curves.walk is walk and len(curves.grid.views) == 3
 
 
 def test_closing_the_clip_takes_its_curves_away(desk, curves):
