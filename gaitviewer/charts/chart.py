@@ -149,6 +149,7 @@ class Chart:
     layers: Sequence[Layer] = ()  # from back to front
     heatmap: Heatmap | None = None
     note: str = ""  # beside the title
+    explanation: str = ""  # one sentence that says how to read it
 
     @property
     def lines(self) -> list[Line]:

@@ -75,11 +75,12 @@ class Pair:
             Line(trace[:MOST_TRACE_FRAMES, 0], trace[:MOST_TRACE_FRAMES, 1], number, f"SoPF, {self.tags[number]}", THIN)
             for number, trace in enumerate(self.traces)
         ]
-        return Chart("SoPF traces", Axis(name_coordinate(0)), Axis(name_coordinate(1)), lines)
+        said = "Each frame's outline is one point, so two walks that look alike trace the same loop."
+        return Chart("SoPF traces", Axis(name_coordinate(0)), Axis(name_coordinate(1)), lines, explanation=said)
 
     def chart_mean_strides(self) -> list[Chart]:
         """Chart each leg's mean stride, from its own heel strike."""
-        charts = []
+        charts, said = [], "The flexion in each walk's mean stride, from this leg's heel strike to its next."
         for side in SIDES:
             for joint in FLEXIONS:
                 means = [walk.measures.mean_curve_deg(joint, side) for walk in self.walks]
@@ -90,7 +91,7 @@ class Pair:
                 ]
                 note = ("no whole stride", "one has no whole stride", "")[len(lines)]
                 title = f"{side.capitalize()} {joint}"
-                charts.append(Chart(title, CYCLE_AXIS, FLEXION_AXIS, [*lines, *self._make_legend()], note=note))
+                charts.append(Chart(title, CYCLE_AXIS, FLEXION_AXIS, [*lines, *self._make_legend()], None, note, said))
         return charts
 
     def place_cursor(self, chart: Chart, index: int) -> Cursor:
@@ -117,7 +118,8 @@ class Pair:
             for curve, style, tag in zip(curves, _STYLES, self.tags, strict=True)
         ]
         x_axis = make_time_axis(first)._replace(label="Time in the first walk")
-        return Chart(title, x_axis, axis, [*shade_unreliable(first), *lines, *self._make_legend()])
+        said = "The same angle in both walks, with the second stretched in time to keep step with the first."
+        return Chart(title, x_axis, axis, [*shade_unreliable(first), *lines, *self._make_legend()], explanation=said)
 
     def _make_legend(self) -> list[Line]:
         return [Line.for_legend("text", name, style) for name, style in zip(self.names, _STYLES, strict=True)]

@@ -52,7 +52,8 @@ def chart_rank1(evaluation: Evaluation) -> Chart:
         layers.append(Bars(x, rates, _BAR_FILL * width, _choose_colour(method), label_method(method)))
         layers.append(Line(np.repeat(x, 3), 100 * np.ravel(whiskers), "text"))
     across = Axis(range=(-0.5, len(conditions) - 0.5), ticks=list(enumerate(conditions)))
-    return Chart("Rank-1", across, Axis("Ranked first", "%", _PERCENT), layers, note="with 95% intervals")
+    said = "The share of probes whose own person is ranked first, in each condition."
+    return Chart("Rank-1", across, Axis("Ranked first", "%", _PERCENT), layers, None, "with 95% intervals", said)
 
 
 def chart_curves(evaluation: Evaluation, condition: str | None) -> list[Chart]:
@@ -89,14 +90,23 @@ def chart_curves(evaluation: Evaluation, condition: str | None) -> list[Chart]:
             Axis("Identified (%)", "", _PERCENT),
             cmc,
             note=note,
+            explanation="The share of probes whose own person is at this rank or better.",
         ),
-        Chart("ROC", Axis("False accepts (%)", "", (-2, 100)), Axis("True accepts (%)", "", _PERCENT), roc, note=note),
+        Chart(
+            "ROC",
+            Axis("False accepts (%)", "", (-2, 100)),
+            Axis("True accepts (%)", "", _PERCENT),
+            roc,
+            note=note,
+            explanation="How many true claims pass against how many false ones do, as the threshold is lowered.",
+        ),
         Chart(
             "DET",
             det_axis._replace(label="False accepts (%)"),
             det_axis._replace(label="False rejects (%)"),
             det,
             note=note,
+            explanation="One kind of error against the other as the threshold moves; the lower left is best.",
         ),
     ]
 
@@ -110,7 +120,8 @@ def chart_study(study: Study) -> Chart:
             Markers(table[known, 0], rates[known], _choose_colour(method)),
         ]
     across = Axis(study.columns[0], ticks=[(value, f"{value:g}") for value in table[:, 0].tolist()])
-    return Chart(study.title, across, Axis("Ranked first", "%", _PERCENT), layers)
+    said = "The share of probes whose own person is ranked first, as one thing is varied."
+    return Chart(study.title, across, Axis("Ranked first", "%", _PERCENT), layers, explanation=said)
 
 
 class Cell(NamedTuple):
@@ -142,6 +153,7 @@ class Matrices:
                     _coarsen(self._counts), (0, max(counts.max(), 1)), square=False, colour_bar="Probes", counts=True
                 ),
                 note=note,
+                explanation="Whom each person's probes were taken for; right answers lie on the diagonal.",
             ),
             Chart(
                 "Distance matrix",
@@ -149,6 +161,7 @@ class Matrices:
                 _name_axis("Probes, by person", [probe.row.person for probe in chosen], inverted=True),
                 heatmap=Heatmap(_coarsen(scores), (low, high), square=False, colour_bar="Score (higher is closer)"),
                 note=note,
+                explanation="Every probe's score against every enrolled person; a strong diagonal tells them apart.",
             ),
         ]
 

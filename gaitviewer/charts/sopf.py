@@ -19,6 +19,22 @@ _HEADROOM = 1.1  # of a coordinate's largest value
 _NO_AXIS = Axis(range=(0, 1), ticks=(), inverted=True)
 _TURN_AXIS = Axis("Difference in edge direction", "°", (0, 180), [(at, str(at)) for at in (0, 90, 180)])
 _DISTANCE_AXIS = Axis("Distance (heights)", "", (0, 1), [(0, "0"), (0.5, "0.5"), (1, "1")], inverted=True)
+_TRACE = (
+    "Each frame's outline, summed up as its relational distribution, is one point in the Space of Probability "
+    "Functions, so repeated steps trace a loop."
+)
+_DISTRIBUTION = (
+    "All pairs of this frame's edge pixels, counted by how far apart they are and how their directions differ: "
+    "a pose described without finding a limb."
+)
+_COORDINATES = (
+    "Each coordinate says how much of one eigen-image a frame's relational distribution holds, and the first ones "
+    "swing with the steps."
+)
+_EIGEN_IMAGE = (
+    "The space's axes: the ways in which this walk's relational distributions vary most, each with its eigenvalue, "
+    "the variance along it."
+)
 
 
 def name_coordinate(number: int) -> str:
@@ -50,7 +66,7 @@ class SopfTrace:
 
     def chart_plane(self, across: int, up: int, frames: slice) -> Chart:
         line = Line(self.coordinates[frames, across], self.coordinates[frames, up], 0, style=THIN)
-        return Chart("Trace", self._make_axis(across), self._make_axis(up), [line])
+        return Chart("Trace", self._make_axis(across), self._make_axis(up), [line], explanation=_TRACE)
 
     def chart_over_time(self, numbers: Sequence[int]) -> Chart:
         times_s = self.walk.walk.times_s
@@ -59,7 +75,9 @@ class SopfTrace:
             for colour, n in enumerate(dict.fromkeys(numbers))
         ]
         layers = [*shade_unreliable(self.walk), *lines]
-        return Chart("Coordinates", make_time_axis(self.walk), Axis("SoPF coordinate"), layers)
+        return Chart(
+            "Coordinates", make_time_axis(self.walk), Axis("SoPF coordinate"), layers, explanation=_COORDINATES
+        )
 
     def map_distribution(self, index: int) -> Heatmap:
         """Return a frame's distribution on one scale for the whole walk, so that frames compare."""
@@ -67,14 +85,15 @@ class SopfTrace:
 
     def chart_distribution(self) -> Chart:
         """Chart the empty axes that a cursor fills with `map_distribution`."""
-        return Chart("Relational distribution", _TURN_AXIS, _DISTANCE_AXIS, heatmap=Heatmap(np.zeros((1, 1)), (0, 1)))
+        empty = Heatmap(np.zeros((1, 1)), (0, 1))
+        return Chart("Relational distribution", _TURN_AXIS, _DISTANCE_AXIS, heatmap=empty, explanation=_DISTRIBUTION)
 
     def chart_eigen_images(self) -> list[Chart]:
         charts = []
         for number, (image, eigenvalue) in enumerate(zip(self.space.eigen_images, self.space.eigenvalues, strict=True)):
             most = float(np.percentile(np.abs(image), _STRONGEST_PCT)) or 1
-            heatmap = Heatmap(image, (-most, most), signed=True)
-            charts.append(Chart(name_coordinate(number), _NO_AXIS, _NO_AXIS, heatmap=heatmap, note=f"{eigenvalue:.4f}"))
+            heatmap, note = Heatmap(image, (-most, most), signed=True), f"{eigenvalue:.4f}"
+            charts.append(Chart(name_coordinate(number), _NO_AXIS, _NO_AXIS, (), heatmap, note, _EIGEN_IMAGE))
         return charts
 
     def _make_axis(self, number: int) -> Axis:

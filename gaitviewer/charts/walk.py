@@ -39,6 +39,22 @@ _PAGE_S = {"walk": 8, "run": 4}  # more than this at a time, and single steps ca
 _MOST_STRIDES = 6  # drawn singly for each leg; more only blacken the chart
 _HATCH_OPACITY = 0.55
 _EVENTS: dict[str, tuple[str, Symbol]] = {"heel_strike": ("Heel strike", "down"), "toe_off": ("Toe-off", "up")}
+_EXPLANATIONS = {  # of the charts over time, by title
+    "Hip flexion": "How far each thigh is in front of the trunk's line: most near heel strike, least before toe-off.",
+    "Knee flexion": "How far each knee is bent from straight: a little as it takes the weight, and most in the swing.",
+    "Ankle dorsiflexion": "How far each foot is raised from a right angle with its shank: negative as it pushes off.",
+    "Feet": "Each sole's angle from the ground, positive when the toes are up.",
+    "Trunk": "How far the line from hip to neck leans forwards of the vertical.",
+    "Thighs": "Each thigh's angle from the vertical, positive when the knee is in front of the hip.",
+    "Shanks": "Each shank's angle from the vertical, positive when the ankle is in front of the knee.",
+    "Ankle elevation": "How far the left ankle is above the right: one of the four signals that the HMM sees.",
+    "Knee elevation": "How far the left knee is above the right: one of the four signals that the HMM sees.",
+    "Ankle stride width": "How far the left ankle is in front of the right, which is most in a double stance.",
+    "Knee stride width": "How far the left knee is in front of the right: one of the four signals that the HMM sees.",
+}
+_CYCLE_EXPLANATION = (
+    "Every stride on one scale, from a heel strike to the same foot's next; the bold curve is the mean."
+)
 _READOUTS = {side: side[0].upper() + " {:z.0f}°" for side in SIDES}
 
 
@@ -101,7 +117,8 @@ def chart_strides(strides: StrideSet) -> list[Chart]:
             toe_off = np.array([strides.spread("stance_pct", side).mean])
             means.append(Line(CYCLE_PCT, mean, side, name))
             means.append(Markers(toe_off, np.interp(toe_off, CYCLE_PCT, mean), side, *_EVENTS["toe_off"]))
-        charts.append(Chart(title, CYCLE_AXIS, axis, behind + means, note="" if means else "no usable stride"))
+        note = "" if means else "no usable stride"
+        charts.append(Chart(title, CYCLE_AXIS, axis, behind + means, note=note, explanation=_CYCLE_EXPLANATION))
     return charts
 
 
@@ -171,4 +188,4 @@ def _chart_over_time(walk: WalkAnalysis, ghost: Fit | None, title: str, y: Axis,
             layers.append(Markers(at, np.interp(at, times_s, line.y), each.colour, *legend))
     pinned = [placed.frame - walk.walk.first_frame for placed in (*walk.corrections.pins, *walk.corrections.stances)]
     layers.append(Markers(times_s[pinned], None, "text", "Pin", "diamond"))
-    return Chart(title, make_time_axis(walk), y, layers)
+    return Chart(title, make_time_axis(walk), y, layers, explanation=_EXPLANATIONS.get(title, ""))

@@ -39,6 +39,7 @@ class ChartGrid(QWidget):
     pressed = Signal(int, float, float)
     dragged = Signal(int, float, float)
     hovered = Signal(int, float, float)
+    charts_changed = Signal()
 
     def __init__(self, legend: Legend | None = None, zoom: TimeZoom | None = None) -> None:
         super().__init__()
@@ -82,6 +83,7 @@ class ChartGrid(QWidget):
             self._legend.explain(charts)
         self._zoomed.clear()
         self._apply_zoom()
+        self.charts_changed.emit()
 
     def set_cursors(self, cursors: Sequence[Cursor]) -> None:
         """Give each chart its cursor, and turn the page if the time has moved out of view."""

@@ -1,5 +1,6 @@
 """One chart on screen. pyqtgraph is slow to import, so panels load this module in a job."""
 
+import html
 from dataclasses import replace
 
 import numpy as np
@@ -61,6 +62,8 @@ class ChartView(pg.GraphicsView):
         """Show a chart, and all of it."""
         self.chart, self.live = chart, Cursor()
         self.setAccessibleName(chart.title)
+        self.setAccessibleDescription(chart.explanation)
+        self.setToolTip(chart.explanation and f"<p>{html.escape(chart.explanation)}</p>")  # rich text wraps
         (left, right), (bottom, top), page_s = chart.x_range, chart.y_range, chart.x.page_s
         zooms = not (chart.heatmap and chart.heatmap.square)
         self.box.setMouseEnabled(x=zooms, y=zooms and not page_s)

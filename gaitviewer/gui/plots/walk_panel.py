@@ -14,6 +14,8 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QTabBar, QVBoxLayout,
 from gaitviewer.common.progress import Progress
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
+from gaitviewer.gui.plots.explanation import Explanation
+from gaitviewer.gui.plots.grid import ChartGrid
 from gaitviewer.gui.widgets import EmptyState
 
 if TYPE_CHECKING:
@@ -58,6 +60,8 @@ class WalkPanel(QWidget):
         column.setSpacing(0)
         column.addLayout(self.header)
         column.addLayout(self._pages, 1)
+        if isinstance(content, ChartGrid):
+            column.addWidget(Explanation(content))
         self.setAutoFillBackground(True)
         document.walk_changed.connect(self.refresh)
         document.clip_changed.connect(self._explain)
