@@ -73,7 +73,7 @@ class Player(QObject):
         walks, walk = self._document.walks, self._document.walk
         if walk:
             chosen = walks[(walks.index(walk) + step) % len(walks)]
-            self._document.select_walk(chosen, chosen.first_frame)
+            self._document.select_walk(chosen, chosen.fit.stance_frame)  # at its ends, they are half out of view
 
     def next_pin(self, step: int) -> None:
         places = [

@@ -100,6 +100,7 @@ class MeasurementMenu:
         assert event
         name = f"Delete the {describe_event(event)}"
         self._document.edit_walk(name, editing.remove_event, event.side, event.event, event.moment)
+        self._document.said.emit(f"The {describe_event(event)} is deleted.")
 
     def ask_height(self) -> None:
         assert self._document.corrections

@@ -220,8 +220,13 @@ def describe_event(event: Event) -> str:
 
 
 def move_event(document: Document, event: Event, to: float) -> None:
+    """Move an event of the current walk to a fractional frame number, and say when it now is."""
+    import numpy as np
+
     from gaitviewer import editing
 
-    document.edit_walk(
-        f"Move the {describe_event(event)}", editing.move_event, event.side, event.event, event.moment, to
-    )
+    assert document.walk
+    name, times_s = describe_event(event), document.walk.times_s
+    time_s = np.interp(to - document.walk.first_frame, np.arange(len(times_s)), times_s)
+    document.edit_walk(f"Move the {name}", editing.move_event, event.side, event.event, event.moment, to)
+    document.said.emit(f"{name.capitalize()} at {time_s:.3f} s")
