@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gaitviewer.biped.figure import JOINT, Figure
-from gaitviewer.biped.fitting.correction import snap_to_silhouette
 from gaitviewer.biped.fitting.facing import name_facing
+from gaitviewer.biped.fitting.settling import Settling, settle_drawn_body, settle_rough_body, snap_to_silhouette
 from gaitviewer.corrections.entries import (
+    Annotation,
     Corrections,
     Cut,
     DrawnBody,
@@ -49,6 +50,18 @@ def set_stance(corrections: Corrections, walk: WalkAnalysis, frame: int, figure:
 def snap(walk: WalkAnalysis, frame: int, figure: Figure) -> Figure:
     """Return the figure after the sampler has pulled it onto this frame's silhouette."""
     return snap_to_silhouette(walk.tracking, record_body(figure, frame, walk.walk.middle(frame)))
+
+
+def settle(walk: WalkAnalysis, frame: int, figure: Figure | None = None) -> Settling:
+    """Return each sweep of the sampler in this frame: from a figure, as `snap` runs it, or from the rough estimate."""
+    if figure is None:
+        return settle_rough_body(walk.tracking, frame, walk.fit.figure(frame), walk.settings.preset == "paper")
+    return settle_drawn_body(walk.tracking, record_body(figure, frame, walk.walk.middle(frame)))
+
+
+def choose_stance(corrections: Corrections, walk: WalkAnalysis, frame: int) -> Corrections:
+    """Have the body's shape fitted in this frame, in place of the app's choice or a body that was drawn."""
+    return _override(remove(corrections, *walk.corrections.stances), walk, frame, double_stance=True)
 
 
 def mark_walk(
@@ -182,6 +195,17 @@ def move_event(
     corrections: Corrections, walk: WalkAnalysis, side: Side, event: EventKind, moment: float, to: float
 ) -> Corrections:
     return add_event(remove_event(corrections, walk, side, event, moment), walk, side, event, to)
+
+
+def annotate(corrections: Corrections, annotation: Annotation, replaced: Annotation | None = None) -> Corrections:
+    """Add an annotation, or put it in the place of another."""
+    if replaced is None:
+        return corrections.changed(annotations=tuple(dict.fromkeys((*corrections.annotations, annotation))))
+    return corrections.changed(annotations=[annotation if old == replaced else old for old in corrections.annotations])
+
+
+def remove_annotations(corrections: Corrections, *unwanted: Annotation) -> Corrections:
+    return corrections.changed(annotations=[each for each in corrections.annotations if each not in unwanted])
 
 
 def remove(corrections: Corrections, *unwanted: PlacedCorrection) -> Corrections:

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from benchmarks.known_joints import Errors, Known
 from gaitviewer import editing
 from gaitviewer.biped.figure import JOINT, Figure
-from gaitviewer.corrections.entries import Corrections
+from gaitviewer.biped.fitting.double_stance import fit_double_stance
+from gaitviewer.biped.fitting.sampler import compute_joints
+from gaitviewer.corrections.entries import Annotation, Corrections
 from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.stages import analyze, analyze_range, revise
 from gaitviewer.settings import Settings
@@ -205,3 +207,38 @@ def test_corrections_are_not_applied_to_a_replaced_file(walk_video):
     shutil.copy(sample.PROBE, walk_video)
     with pytest.raises(GaitviewerError, match="replaced"):
         revise(opened, Corrections(fps=60))
+
+
+def test_the_sampler_that_is_shown_is_the_one_that_fits(analysis):
+    walk = analysis.walks[0]
+    frame, tracking = walk.fit.stance_frame, walk.tracking
+    run, fitted = editing.settle(walk, frame), fit_double_stance(tracking.walk, tracking.views)
+    joints = compute_joints(tracking.views[[fitted.row]], fitted.shape, fitted.pose[None])[0, :, :2]
+    in_picture = tracking.walk.to_picture(joints, fitted.row)
+    assert sorted(run.figures[run.best].joints.tolist()) == sorted(in_picture.tolist())
+    assert run.energies[run.best] < 0.7 * run.energies[0]
+    assert len(set(run.energies)) > 80
+    assert (np.diff(run.temperatures) <= 0).all()
+    own = walk.fit.figure(frame).moved(6, 0)
+    run = editing.settle(walk, frame, own)
+    assert run.figures[0].point("left_knee") == pytest.approx(own.point("left_knee"), abs=1)
+    assert (run.figures[run.best].joints == editing.snap(walk, frame, own).joints).all()
+
+
+def test_a_chosen_double_stance_replaces_a_drawn_body_and_outlives_a_trim(analysis):
+    frame = analysis.walks[0].fit.stance_frame
+    chosen = edited(nudged(analysis, frame, "neck", 0, 9, editing.set_stance), editing.choose_stance, frame - 16)
+    assert (chosen.walks[0].fit.stance_frame, chosen.corrections.stances) == (frame - 16, ())
+    assert edited(chosen, editing.trim_end, 75).walks[0].fit.stance_frame == frame - 16
+
+
+def test_annotations_refit_nothing_and_are_no_corrections_to_the_fit(analysis):
+    note = Annotation(kind="note", first_frame=30, last_frame=40, points=[(10, 20)], text="=1+1")
+    revised = revise(analysis, editing.annotate(analysis.corrections, note))
+    assert revised.walks[0] is analysis.walks[0]
+    assert list(revised.corrections.placed()) == []
+    assert editing.reset_walk(revised.corrections, revised.walks[0]).annotations == (note,)
+    assert [len(revised.corrections.annotations_in(frame, frame)) for frame in (29, 30, 40, 41)] == [0, 1, 1, 0]
+    for damage in ({"kind": "angle"}, {"last_frame": 29}, {"text": "x" * 301}):
+        with pytest.raises(ValueError, match="Annotation"):
+            note.changed(**damage)

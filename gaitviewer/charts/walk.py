@@ -43,7 +43,6 @@ _EXPLANATIONS = {  # of the charts over time, by title
     "Hip flexion": "How far each thigh is in front of the trunk's line: most near heel strike, least before toe-off.",
     "Knee flexion": "How far each knee is bent from straight: a little as it takes the weight, and most in the swing.",
     "Ankle dorsiflexion": "How far each foot is raised from a right angle with its shank: negative as it pushes off.",
-    "Feet": "Each sole's angle from the ground, positive when the toes are up.",
     "Trunk": "How far the line from hip to neck leans forwards of the vertical.",
     "Thighs": "Each thigh's angle from the vertical, positive when the knee is in front of the hip.",
     "Shanks": "Each shank's angle from the vertical, positive when the ankle is in front of the knee.",

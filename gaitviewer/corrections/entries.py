@@ -17,6 +17,10 @@ Facing = Literal["left", "right", "camera", "away"]
 Gait = Literal["walk", "run"]
 AgeGroup = Literal["adult", "child"]
 EventKind = Literal["heel_strike", "toe_off"]
+AnnotationKind = Literal["angle", "ruler", "arrow", "note"]
+
+POINT_COUNTS: dict[AnnotationKind, int] = {"angle": 3, "ruler": 2, "arrow": 2, "note": 1}
+LONGEST_NOTE = 300  # characters
 
 Coordinate = Annotated[float, Field(ge=-100_000, le=100_000)]
 Length = Annotated[float, Field(gt=0, le=100_000)]
@@ -104,10 +108,11 @@ class MarkedWalk(PlacedCorrection):
 
 
 class Override(PlacedCorrection):
-    """Which way the walker faces in this frame, or whether they walk or run, where the app has judged otherwise."""
+    """What the app has judged otherwise: which way the walker faces in this frame, or whether they walk or run."""
 
     facing: Facing | None = None
     gait: Gait | None = None
+    double_stance: bool = False  # the body's shape is to be fitted in this frame
 
 
 class EventEdit(PlacedCorrection):
@@ -142,6 +147,24 @@ class ScaleLine(_Record):
     length_m: float = Field(gt=0, le=1000)
 
 
+class Annotation(_Record):
+    """Something drawn or written on a range of frames. It belongs to no walk, and changes no result."""
+
+    kind: AnnotationKind
+    first_frame: Frame
+    last_frame: Frame
+    points: tuple[Point, ...]  # an angle's vertex is the second, and an arrow's tip the last
+    text: str = Field(default="", max_length=LONGEST_NOTE)
+
+    @model_validator(mode="after")
+    def _check_complete(self) -> Self:
+        if len(self.points) != POINT_COUNTS[self.kind]:
+            raise ValueError(f"the {self.kind} has {len(self.points)} points instead of {POINT_COUNTS[self.kind]}")
+        if self.last_frame < self.first_frame:
+            raise ValueError(f"the {self.kind} ends before it starts")
+        return self
+
+
 _PLACED_FIELDS = (
     "stances",
     "pins",
@@ -173,6 +196,11 @@ class Corrections(_Record):
     empty_scene: str | None = None  # a picture's path, relative to the clip's folder
     reviewed: bool = False
     labels: Labels = Labels()
+    annotations: tuple[Annotation, ...] = ()
+
+    def annotations_in(self, first_frame: int, last_frame: int) -> list[Annotation]:
+        """Return those that show in any of these frames."""
+        return [each for each in self.annotations if each.first_frame <= last_frame and first_frame <= each.last_frame]
 
     def placed(self) -> Iterator[PlacedCorrection]:
         for name in _PLACED_FIELDS:

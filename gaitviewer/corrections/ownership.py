@@ -23,9 +23,13 @@ def belongs_to(placed: PlacedCorrection, walk: Owner) -> bool:
 
 
 def assign_to_walks(corrections: Corrections, walks: Sequence[Owner]) -> list[Corrections]:
-    """Return each walk's corrections: the placed ones that it is nearest to, and those of the clip as a whole."""
+    """Return each walk's corrections: the placed ones that it is nearest to, and those of the clip as a whole.
+
+    Annotations go to no walk, so that they refit nothing and enter no gallery.
+    """
     if not walks:
         return []
+    corrections = corrections.model_copy(update={"annotations": ()})
     nearest = {id(placed): min(walks, key=partial(_measure_distance, placed=placed)) for placed in corrections.placed()}
 
     def owns(walk: Owner, placed: PlacedCorrection) -> bool:

@@ -53,8 +53,11 @@ def carry_into(piece: Walk, fit: Fit, own: Corrections) -> Corrections:
     middle = (first + last) // 2
     facing = name_facing(fit.headings_deg[middle - fit.first_frame])
     overrides = [
-        old.changed(frame=middle, at=piece.middle(middle), facing=old.facing and facing) for old in own.overrides
+        old.changed(frame=middle, at=piece.middle(middle), facing=old.facing and facing, double_stance=False)
+        for old in own.overrides
+        if old.facing or old.gait
     ]
+    overrides += [old for old in inside.overrides if old.double_stance]
     return inside.changed(overrides=overrides, stances=stances, leading_legs=legs, exclusions=exclusions)
 
 

@@ -138,7 +138,9 @@ def _apply_facing(walk: Walk, corrections: Corrections) -> Walk:
 
 def _gather_hints(corrections: Corrections) -> Hints:
     gaits = [override.gait for override in corrections.overrides if override.gait]
-    return Hints(corrections.stances[-1] if corrections.stances else None, gaits[-1] if gaits else None)
+    frames = [override.frame for override in corrections.overrides if override.double_stance]
+    drawn = corrections.stances[-1] if corrections.stances else None
+    return Hints(drawn, gaits[-1] if gaits else None, frames[-1] if frames else None)
 
 
 def _fit_walks(

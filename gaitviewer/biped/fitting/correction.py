@@ -4,11 +4,9 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from gaitviewer.biped import body
-from gaitviewer.biped.figure import JOINT, Figure
+from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fit import Fit, measure_elevations_deg
 from gaitviewer.biped.fitting.cycle import count_cycle_frames
-from gaitviewer.biped.fitting.double_stance import refine_body
-from gaitviewer.biped.fitting.drawn_body import solve_drawn_body
 from gaitviewer.biped.fitting.outline import project_widths
 from gaitviewer.biped.fitting.pins import refit_around
 from gaitviewer.biped.fitting.priors import (
@@ -26,9 +24,7 @@ from gaitviewer.biped.projection import (
 from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.corrections.entries import Corrections, DrawnBody, Pin
 from gaitviewer.silhouette.walk import BODY_PX
-from gaitviewer.skeleton import WIDTHS
 
-_SNAP_HEAT = 0.3  # cooler than the automatic fit: the user has already found the right hollow
 _STATURE_PX = 0.985 * BODY_PX  # the outline is taller than the person, since perspective lowers the nearer foot
 
 
@@ -72,16 +68,6 @@ def apply_corrections(tracking: Tracking, corrections: Corrections) -> Fit:
         mended=mended,
         excluded=excluded,
     )
-
-
-def snap_to_silhouette(tracking: Tracking, drawn: DrawnBody) -> Figure:
-    """Return a body placed by hand, after the double-stance sampler has run from there."""
-    walk = tracking.walk
-    row, shape, pose, _ = refine_body(walk, tracking.views, solve_drawn_body(walk, tracking.views, drawn), _SNAP_HEAT)
-    view = tracking.views[row : row + 1]
-    joints = compute_joints(view, shape, pose[None])[0, body.JOINTS_EXCHANGED if walk.is_mirrored else slice(None), :2]
-    widths_px = dict(zip(WIDTHS, (project_widths(view, shape)[0] * walk.scales[row]).tolist(), strict=True))
-    return Figure(walk.to_picture(joints, row), widths_px, float(np.cos(np.radians(walk.picture_headings_deg[row]))))
 
 
 def _find_renamed(tracking: Tracking, corrections: Corrections) -> Bools:

@@ -45,6 +45,7 @@ class Hints(NamedTuple):
 
     drawn: DrawnBody | None = None
     gait: Gait | None = None
+    stance_frame: int | None = None  # in which to fit the shape, if no body is drawn
 
 
 NO_HINTS = Hints()
@@ -88,7 +89,8 @@ def track_body(
         return _track_in_reverse(walk, hints, preset, progress)
     progress(0, "Fitting the body")
     views, by_hand, as_published = compute_views(walk), hints.drawn, preset == "paper"
-    stance = solve_drawn_body(walk, views, by_hand) if by_hand else fit_double_stance(walk, views, as_published)
+    row = None if hints.stance_frame is None else hints.stance_frame - walk.first_frame
+    stance = solve_drawn_body(walk, views, by_hand) if by_hand else fit_double_stance(walk, views, as_published, row)
     first, *others = _split_stretches(walk, stance.row)
     lead = _start_lead_tracker(
         Observations(walk, views, first[0], stance.ceiling), stance._replace(row=stance.row - first[0].start), hints
@@ -116,7 +118,8 @@ def track_body(
 def _track_in_reverse(walk: Walk, hints: Hints, preset: Preset, progress: Progress) -> Tracking:
     ends = walk.first_frame + walk.last_frame
     drawn = hints.drawn and hints.drawn.changed(frame=ends - hints.drawn.frame)
-    result = track_body(reverse_time(walk), hints._replace(drawn=drawn), preset, progress)
+    stance_frame = None if hints.stance_frame is None else ends - hints.stance_frame
+    result = track_body(reverse_time(walk), hints._replace(drawn=drawn, stance_frame=stance_frame), preset, progress)
     forwards: dict[str, Any] = {name: getattr(result, name)[::-1].copy() for name in _PER_FRAME}
     forwards["phase"] *= -1
     return replace(result, walk=walk, stance_frame=ends - result.stance_frame, **forwards)
