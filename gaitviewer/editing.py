@@ -4,7 +4,7 @@ Undo is the earlier value, and `revise` turns either into a fit.
 """
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from gaitviewer.corrections.entries import (
     Annotation,
     Corrections,
     Cut,
-    DrawnBody,
     EventEdit,
     EventKind,
     Exclusion,
@@ -25,14 +24,14 @@ from gaitviewer.corrections.entries import (
     Override,
     Pin,
     PlacedCorrection,
+    exchange_sides,
 )
 from gaitviewer.corrections.ownership import belongs_to
 from gaitviewer.gait.strides import Stride
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.cuts import apply_cuts, carry_into, find_leading_leg, record_body
-from gaitviewer.skeleton import HANDLES, Side, mirror_name, other_side
+from gaitviewer.skeleton import HANDLES, Side, other_side
 
-_Sided = TypeVar("_Sided", DrawnBody, Pin)
 _CROWN = 0.65  # of the way from the neck to the middle of the head, beyond it
 _SAME_MOMENT = 1e-3  # frames
 
@@ -118,8 +117,8 @@ def swap_legs(corrections: Corrections, walk: WalkAnalysis, from_frame: int | No
     flipped = [old.changed(side=other_side(old.side)) for old in later if old.from_frame != from_frame]
     return kept.changed(
         leading_legs=(*kept.leading_legs, *said, *flipped),
-        stances=(*kept.stances, *map(_exchange_sides, moved.stances)),
-        pins=(*kept.pins, *map(_exchange_sides, moved.pins)),
+        stances=(*kept.stances, *map(exchange_sides, moved.stances)),
+        pins=(*kept.pins, *map(exchange_sides, moved.pins)),
         events=(*kept.events, *(event.changed(side=other_side(event.side)) for event in moved.events)),
     )
 
@@ -216,10 +215,6 @@ def remove(corrections: Corrections, *unwanted: PlacedCorrection) -> Corrections
 def reset_walk(corrections: Corrections, walk: WalkAnalysis) -> Corrections:
     """Go back to the automatic fit of this walk. Its extent stays as it is."""
     return remove(corrections, *(p for p in walk.corrections.placed() if not isinstance(p, Cut | MarkedWalk)))
-
-
-def _exchange_sides(placed: _Sided) -> _Sided:
-    return placed.changed(joints={mirror_name(handle): point for handle, point in placed.joints.items()})
 
 
 def _find_nearest_frame(walk: WalkAnalysis, moment: float) -> int:

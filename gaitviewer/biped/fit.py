@@ -9,13 +9,18 @@ import numpy as np
 from gaitviewer.biped.figure import JOINT, Figure
 from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.corrections.entries import Gait
-from gaitviewer.skeleton import SEGMENTS, WIDTHS, Side
+from gaitviewer.skeleton import SEGMENTS, SIDES, WIDTHS, Side
 
 ANGLES = tuple(part.name for part in SEGMENTS)
 
 DOUBTFUL = 0.5  # a frame with less confidence than this deserves a look
 
 _BY_JOINT_ANGLE = {(part.side, part.joint_angle): part for part in SEGMENTS}
+_SEEN_WITH = {"trunk": ["neck", "head"]} | {
+    f"{side}_{link}": [f"{side}_{joint}" for joint in joints]
+    for side in SIDES
+    for link, joints in (("thigh", ["knee"]), ("foot", ["ankle", "heel", "toe"]))
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,8 @@ class Fit:
     confidence: Floats  # (n,) 0 to 1
     mended: Bools  # (n,) by a pin or an exchange of the legs
     excluded: Bools  # (n,) by the user
+    hidden: Bools | None = None  # (n, len(ANGLES)) cut off or covered, so that the estimate is a guess
+    mirrored: bool = False  # the picture is, so that someone who faces right shows their left side
 
     def __len__(self) -> int:
         return len(self.joints)
@@ -52,12 +59,24 @@ class Fit:
         widths_px = dict(zip(WIDTHS, self.widths_px[index].tolist(), strict=True))
         return Figure(self.joints[index], widths_px, float(np.cos(np.radians(self.headings_deg[index]))))
 
+    def is_hidden(self, link: str) -> Bools:
+        """Return the frames in which a segment is out of sight."""
+        return np.zeros(len(self), bool) if self.hidden is None else self.hidden[:, ANGLES.index(link)]
+
+    @cached_property
+    def seen_joints(self) -> Floats:
+        """`joints`, with NaN for those that are out of sight."""
+        joints = self.joints.copy()
+        for link, names in _SEEN_WITH.items():
+            joints[np.ix_(np.flatnonzero(self.is_hidden(link)), [JOINT[name] for name in names])] = np.nan
+        return joints
+
     def angle_deg(self, link: str) -> Floats:
         """Return a segment's sagittal elevation; NaN where the view does not show it.
 
         The trunk's is its forward lean, a limb's is positive when its lower end leads, and a foot's when toes are up.
         """
-        return np.where(self.shows_sagittal, self.angles_deg[:, ANGLES.index(link)], np.nan)
+        return np.where(self.shows_sagittal & ~self.is_hidden(link), self.angles_deg[:, ANGLES.index(link)], np.nan)
 
     def joint_deg(self, joint: str, side: Side) -> Floats:
         """Return the flexion of the "hip" or "knee", or the dorsiflexion of the "ankle"; NaN as in `angle_deg`."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaitviewer.common.arrays import Floats
-from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, Walk
+from gaitviewer.silhouette.walk import BODY_PX, CROP_WIDTH, GROUND_Y, Walk
 
 # Columns of a view. FORWARD and LATERAL: crop x for a unit forwards and a unit to the walker's right.
 # TOP_RAY and RAY_PER_ROW: how steeply the camera looks down at a row of the crop.
@@ -18,6 +18,8 @@ _LEVELLING_TRAVEL = 1.0  # body heights of path from which its slope is half bel
 _LEVELLING_VIEW_DEG = 12.0  # past this a sloping path is perspective, not a tilted camera
 _LEAST_TRAVEL = 0.1
 _MOST_ROLL = 0.3
+_GENTLE_SLOPE, _USUAL_TILT = np.tan(np.radians([5, 1]))  # people differ in their tilt by as much as the first
+_TILT_FRAMES = 64
 
 
 def compute_views(walk: Walk) -> Floats:
@@ -49,7 +51,7 @@ def split_shift(views: Floats, dx: Floats) -> tuple[Floats, Floats]:
 
 
 def estimate_roll(walk: Walk) -> float:
-    """Return the slope, in the crop, of a level line: that of the path, less what coming closer explains."""
+    """Return the slope, in the crop, of a level line: that of the path, less what coming closer or a hill explains."""
     path = walk.origins - walk.camera_shifts
     if not np.isfinite(path).all():
         return 0.0
@@ -60,4 +62,16 @@ def estimate_roll(walk: Walk) -> float:
     if travel < _LEAST_TRAVEL:
         return 0.0
     belief = 1 / (1 + (_LEVELLING_TRAVEL / travel) ** 4) / (1 + (walk.view_deg / _LEVELLING_VIEW_DEG) ** 4)
-    return float(np.clip(belief * np.polyfit(x, y, 1)[0], -_MOST_ROLL, _MOST_ROLL))
+    roll = float(np.clip(belief * np.polyfit(x, y, 1)[0], -_MOST_ROLL, _MOST_ROLL))
+    # A rolled camera tilts the body with the path. On a hill, people stay upright.
+    return 0.0 if abs(roll) > _GENTLE_SLOPE and _measure_tilt(walk) / roll < 0.5 else roll
+
+
+def _measure_tilt(walk: Walk) -> float:
+    """Return the slope at which the body's upper half lies ahead of its lower half, beyond what is usual."""
+    masks, middle = walk.masks[:: len(walk) // _TILT_FRAMES + 1], round(GROUND_Y - BODY_PX / 2)
+    upper, lower = (
+        np.average(np.arange(CROP_WIDTH), weights=half.sum(axis=(0, 1)) + 1e-9)
+        for half in (masks[:, :middle], masks[:, middle:])
+    )
+    return float(upper - lower) / (BODY_PX / 2) - _USUAL_TILT

@@ -9,11 +9,14 @@ from typer import Option
 from gaitviewer.cli.options import (
     EmptyScene,
     Fps,
+    FpsRanges,
     Inputs,
+    Mirrored,
     NoCache,
     PresetName,
     Silhouettes,
     parse_names,
+    parse_rate_ranges,
     require_writable,
 )
 from gaitviewer.cli.terminal import check_usage, exit_on_failures, print_message, print_result, show_progress
@@ -49,6 +52,8 @@ def analyze(
         float | None, Option(metavar="METRES", help="The person's height, for lengths in metres.")
     ] = None,
     fps: Fps = None,
+    fps_ranges: FpsRanges = None,
+    mirrored: Mirrored = False,
     exports: Annotated[
         list[str] | None, Option("--export", metavar="A,B", help=f"More files: {', '.join(_EXTRAS)}, or all.")
     ] = None,
@@ -64,7 +69,9 @@ def analyze(
     asked = parse_names(exports, _EXTRAS)
     formats = [*_ALWAYS, *(name for name in asked if name != _SUMMARY)]
     with check_usage():
-        settings = Settings(preset, silhouettes, fps, height, empty_scene, use_cache=not no_cache)
+        settings = Settings(
+            preset, silhouettes, fps, height, empty_scene, not no_cache, parse_rate_ranges(fps_ranges), mirrored
+        )
         wanted = get_patterns(formats)
     from gaitviewer.pipeline.batch import run_jobs
 
@@ -124,14 +131,13 @@ def _describe_walk(analysed: "WalkAnalysis") -> str:
         for quantity in measures.quantities
         if quantity.label in ("Cadence", "Speed") and (mean := measures.mean(quantity.key)) is not None
     ]
-    doubtful = int(analysed.fit.doubtful.sum())
     return ", ".join(
         [
             f"frames {walk.first_frame}-{walk.last_frame}",
             f"{measures.movement}, facing {walk.direction}",
-            *(pace or ["no stride to measure"]),
+            *(pace or ["no cadence or speed" if measures.strides else "no stride to measure"]),
             f"{abs(walk.view_deg):.0f}° from the side",
             f"{walk.source} silhouettes",
-            *([f"doubtful frames: {doubtful}"] if doubtful else []),
+            *analysed.doubts,
         ]
     )

@@ -5,12 +5,12 @@ Everything is in picture pixels and frame numbers, so that it outlives settings 
 
 import datetime
 from collections.abc import Callable, Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
-from gaitviewer.skeleton import HANDLES, LINK_ENDS, WIDTHS, Side
+from gaitviewer.settings import FRAME_RATES, HEIGHTS_M, RateRange
+from gaitviewer.skeleton import HANDLES, LINK_ENDS, WIDTHS, Side, mirror_name, other_side
 
 Direction = Literal["left", "right"]
 Facing = Literal["left", "right", "camera", "away"]
@@ -76,6 +76,14 @@ class Pin(PlacedCorrection):
     """Joints that the fit must pass through in this frame."""
 
     joints: dict[Handle, Point] = Field(min_length=1)
+
+
+_Sided = TypeVar("_Sided", DrawnBody, Pin)
+
+
+def exchange_sides(placed: _Sided) -> _Sided:
+    """Return the same joints, with left called right."""
+    return placed.changed(joints={mirror_name(handle): point for handle, point in placed.joints.items()})
 
 
 class LeadingLeg(PlacedCorrection):
@@ -191,6 +199,8 @@ class Corrections(_Record):
     events: tuple[EventEdit, ...] = ()
     omitted_strides: tuple[OmittedStride, ...] = ()
     fps: float | None = Field(default=None, ge=FRAME_RATES[0], le=FRAME_RATES[1])
+    fps_ranges: tuple[Annotated[RateRange, AfterValidator(RateRange.check)], ...] = ()
+    mirrored: bool = False  # as a selfie camera films
     height_m: float | None = Field(default=None, ge=HEIGHTS_M[0], le=HEIGHTS_M[1])
     scale_line: ScaleLine | None = None
     empty_scene: str | None = None  # a picture's path, relative to the clip's folder
@@ -205,6 +215,18 @@ class Corrections(_Record):
     def placed(self) -> Iterator[PlacedCorrection]:
         for name in _PLACED_FIELDS:
             yield from getattr(self, name)
+
+    def with_mirrored(self, mirrored: bool) -> Self:
+        """Return these for a clip that is mirrored, or is not. What was placed on a leg stays on it, renamed."""
+        if mirrored == self.mirrored:
+            return self
+        return self.changed(
+            mirrored=mirrored,
+            stances=tuple(map(exchange_sides, self.stances)),
+            pins=tuple(map(exchange_sides, self.pins)),
+            leading_legs=tuple(said.changed(side=other_side(said.side)) for said in self.leading_legs),
+            events=tuple(edit.changed(side=other_side(edit.side)) for edit in self.events),
+        )
 
     def without_labels(self) -> Self:
         return self.model_copy(update={"labels": Labels()})

@@ -1,5 +1,7 @@
 """Upright blobs in a foreground mask."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -15,6 +17,8 @@ _LEAST_FILL = 0.04  # area over height squared; a person has 0.12 to 0.2
 _SLACK = 0.1  # of the joint height: a gap that any piece may have above or below, and a limb to the side
 _GAP_PER_HEIGHT = 1.5  # a piece may be further above or below by this much of its own height
 _LIMB = 0.6  # of the blob's height; a taller piece beside it is somebody else
+_LONG_BODY, _ABOVE_LEGS = (0.15, 0.7), 0.6  # of the height: that block's rows and columns, and how low it may reach
+_SOLID = 0.95
 _TRUNK = 0.6  # of the tallest column; a second peak this tall is a second person
 
 
@@ -42,11 +46,22 @@ def detect_blobs(frame: int, mask: Pixels, step: float) -> list[Detection]:
         belongs = np.zeros(len(stats), np.uint8)
         belongs[members] = 255
         own = belongs[labels[y0:y1, x0:x1].astype(np.intp)]
+        is_long = _has_long_body(own)
         for column, body in _split_bodies(own):
             blob = Detection.from_mask(frame, body, (step * (left + x0 + column), step * (top + y0)), step)
             if blob and blob.height >= step * shortest and blob.area > _LEAST_FILL * blob.height**2:
-                blobs.append(blob)
+                blobs.append(replace(blob, is_long=True) if is_long else blob)
     return blobs
+
+
+def _has_long_body(blob: Pixels) -> bool:
+    """Return whether the upper part holds a solid, level block that two people side by side would not fill."""
+    height, width = blob.shape
+    rows, columns = (max(round(share * height), 1) for share in _LONG_BODY)
+    if columns > width:
+        return False
+    upper = blob[: max(round(_ABOVE_LEGS * height), 1)]
+    return bool(cv2.blur(upper, (columns, rows), borderType=cv2.BORDER_CONSTANT).max() > _SOLID * 255)
 
 
 def _pop_group(pieces: dict[int, tuple[int, int, int, int]]) -> tuple[list[int], tuple[int, int, int, int]]:

@@ -1,7 +1,7 @@
 """A clip at the size at which it is searched, decoded once as far as memory allows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -38,9 +38,9 @@ def _take_buffer(size: int) -> Pixels:
 class FrameStore:
     """A clip's frames by number. They are read in chunks of some seconds, of which the latest are kept."""
 
-    def __init__(self, clip: Clip, area: float = WORKING_AREA) -> None:
+    def __init__(self, clip: Clip, area: float = WORKING_AREA, times_s: Floats | None = None) -> None:
         self.clip = clip
-        self.times_s = clip.times_s
+        self.times_s = clip.times_s if times_s is None else times_s
         width, height = clip.size
         shrink = min(1.0, (area / (width * height)) ** 0.5)
         self.size = (
@@ -49,6 +49,7 @@ class FrameStore:
         self.from_picture: Floats = build_scaling(clip.size, self.size)
         # How far the scene has moved in the picture, filled in by whoever registers the frames.
         self.camera_shifts: Floats = np.zeros((len(clip), 2))
+        self.zooms: Floats = np.ones(len(clip))  # and how much it has grown, where that is beyond doubt
         room = _MEMORY_BYTES / (3 * max(area, WORKING_AREA))
         count = 1 if len(clip) <= room else int(np.ceil(_CHUNKS_KEPT * len(clip) / room))
         starts = np.linspace(0, len(clip), count + 1).astype(int)
@@ -63,6 +64,11 @@ class FrameStore:
     @property
     def rate_hz(self) -> float:
         return (len(self) - 1) / float(self.times_s[-1])
+
+    def remove_zoom(self, frames: Sequence[int], x: Floats, heights: Floats) -> tuple[Floats, Floats]:
+        """Return places and heights in these frames as the lens would show them at its usual focal length there."""
+        zooms, middle = self.zooms[frames] / np.median(self.zooms[frames]), self.clip.size[0] / 2
+        return middle + (x - middle) / zooms, heights / zooms
 
     def read(self, chunk: range) -> Iterator[Pixels]:
         """Yield the frames of one of `chunks` as they are decoded, and keep them in place of the oldest chunk."""

@@ -21,6 +21,7 @@ from gaitviewer.detection.transforms import measure_magnification, transform_poi
 _SMALL_AREA = 320 * 180  # enough to find people in; their outlines come from the larger picture
 _SEARCH_HZ = 9.9  # enough to follow people by; their outlines are then taken from every frame
 _ADVANCING, _ADVANCING_S = np.log(2), 30  # so much within so long; over longer, the errors of registration add up
+_ZOOMING = 0.06  # logarithm; less may be the errors of registration
 _SHORTEST_SAMPLING_S = 3.5  # in less, a foot stays on its spot for much of the time
 
 
@@ -116,9 +117,11 @@ class MotionDetector:
         path, centre = estimate_camera_path(small), np.array([self._small_size]) / 2
         changes = np.linalg.solve(path[1:], path[:-1])
         steps = [transform_points(centre, change)[0] - centre[0] for change in changes]
-        self._growth += list(
-            self._growth[-1] + np.cumsum([np.log(measure_magnification(centre[0], c)) for c in changes])
-        )
+        growth = np.cumsum([0, *(np.log(measure_magnification(centre[0], change)) for change in changes)])
+        self._growth += list(self._growth[-1] + growth[1:])
+        if np.ptp(growth) > _ZOOMING:
+            self.store.zooms[chunk.start : chunk.stop] *= np.exp(growth)
+            self.store.zooms[chunk.stop :] = self.store.zooms[chunk.stop - 1]
         travel = np.cumsum([np.zeros(2), *steps], axis=0) * self.store.clip.size[0] / self._small_size[0]
         # The step between two chunks is not measured; it is taken to be like the next.
         shifts[chunk.start : chunk.stop] += travel + travel[min(1, len(steps))] * (chunk.start > 0)

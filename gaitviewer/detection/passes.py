@@ -10,7 +10,7 @@ from gaitviewer.common.arrays import Floats
 from gaitviewer.common.smoothing import fit_local_line, fit_locally
 from gaitviewer.detection.frame_store import FrameStore
 from gaitviewer.detection.top_view import average
-from gaitviewer.detection.tracks import Detection, Track
+from gaitviewer.detection.tracks import Detection, Track, is_long_bodied
 from gaitviewer.detection.view_angle import follow_bend_deg
 
 FEWEST_FRAMES = 5
@@ -41,7 +41,7 @@ class Pass:
 
 def find_passes(track: Track, store: FrameStore) -> list[Pass]:
     """Return a track's passes across the picture; standing and turning lie between them."""
-    if len(track) < FEWEST_FRAMES:
+    if len(track) < FEWEST_FRAMES or is_long_bodied(track):
         return []
     path, speed = measure_path(track, store)
     runs = [(a, b, facing) for a, b, facing in find_runs(speed, _SLOWEST) if abs(path[b - 1] - path[a]) > _SHORTEST]
@@ -54,7 +54,7 @@ def find_passes(track: Track, store: FrameStore) -> list[Pass]:
 def find_bend_deg(track: Track, store: FrameStore) -> Floats | None:
     """Return the heading at each detection if a track plainly bends, and otherwise None."""
     frames = [detection.frame for detection in track]
-    x, heights = np.array([(detection.x, detection.height) for detection in track]).T
+    x, heights = store.remove_zoom(frames, *np.array([(detection.x, detection.height) for detection in track]).T)
     return follow_bend_deg(store.times_s[frames], x, heights, store.camera_shifts[frames], store.clip.size)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from gaitviewer.common.progress import silent
 from gaitviewer.detection.frame_store import FrameStore
 from gaitviewer.detection.motion_detector import MotionDetector
-from gaitviewer.detection.tracks import Track
+from gaitviewer.detection.tracks import Track, is_long_bodied
 from gaitviewer.detection.view_angle import STEEPEST_DEG, measure_displacement
 
 _NOTICED_S = 0.3
@@ -26,11 +26,16 @@ class Refusal(Enum):
     )
     TOO_SMALL = "The person is too small in the picture for their legs to be seen. Film from closer, or zoom in."
     TOO_SHORT = "The person is in view for less than one step. Film from further away, so that several steps fit."
+    RIDING = "The person sits and pedals, and their feet carry no weight. Only walking and running are measured."
+    NOT_UPRIGHT = "What moves is longer than it is tall, like an animal or a vehicle. Only people on foot are measured."
     ON_THE_SPOT = (
         "Nobody walks across the scene. Someone who is on a treadmill, is followed by the camera or comes straight "
         "at it cannot be told from the background."
     )
-    NO_STEPS = "Nobody is walking in it: something moves, but takes no steps that can be seen."
+    NO_STEPS = (
+        "Nobody is walking in it: something moves, but takes no steps that can be seen. If it is much slowed or sped "
+        "up, set its true frame rate."
+    )
     NOBODY = "Nobody is walking in it: nothing moves that is at least a tenth as tall as the picture."
 
 
@@ -42,6 +47,8 @@ def choose_refusal(refusals: Collection[Refusal], detector: MotionDetector, need
     reasons, lasting = {*refusals, Refusal.NOBODY}, find_lasting_tracks(detector)
     if any(_is_approaching(track, detector.store) for track in lasting):
         reasons.add(Refusal.FRONTAL)
+    if any(map(is_long_bodied, lasting)):
+        reasons.add(Refusal.NOT_UPRIGHT)
     if detector.camera_advances:
         reasons.add(Refusal.CAMERA_ADVANCES)
     if lasting:
@@ -58,7 +65,7 @@ def find_lasting_tracks(detector: MotionDetector) -> list[Track]:
 def _is_approaching(track: Track, store: FrameStore) -> bool:
     """Return whether something grows or shrinks steadily, and hardly moves across."""
     frames = [detection.frame for detection in track]
-    x, heights = np.array([(detection.x, detection.height) for detection in track]).T
+    x, heights = store.remove_zoom(frames, *np.array([(detection.x, detection.height) for detection in track]).T)
     times_s = store.times_s[frames]
     trend = np.polynomial.Polynomial.fit(times_s, 1 / heights, 1)(times_s)
     if trend.min() <= 0 or np.quantile(np.abs(trend * heights - 1), _STEADY_QUANTILE) > _STEADY:

@@ -36,6 +36,7 @@ class Detection:
     landmarks: Floats | None = None  # (len(LANDMARKS), 3) x, y and visibility
     uncertainty: float = 0.0  # the share of the mask that its source could not decide
     bearing: Bearing | None = None  # it comes with the landmarks
+    is_long: bool = False  # it is a part of a level body, such as a dog's
 
     @classmethod
     def from_mask(
@@ -111,3 +112,8 @@ def _measure(mask: Pixels) -> tuple[float, float, float, float]:
 
 # One person through time, in order of frames. Frames in which they were not seen are left out.
 Track = list[Detection]
+
+
+def is_long_bodied(track: Track) -> bool:
+    """Return whether this is mostly a part of something that is longer than a person could be."""
+    return 2 * sum(detection.is_long for detection in track) > len(track)

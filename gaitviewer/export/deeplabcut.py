@@ -38,6 +38,6 @@ def _assign_individuals(analysis: ClipAnalysis) -> list[Floats]:
             free_from.append(0)
         free_from[place] = first + len(fit)
         rows = people[place][first : free_from[place]]
-        rows[..., :2], rows[..., 2] = fit.joints, fit.confidence[:, None]
+        rows[..., :2], rows[..., 2] = fit.seen_joints, fit.confidence[:, None]
         rows[fit.excluded] = np.nan
     return people

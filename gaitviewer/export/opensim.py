@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from gaitviewer.biped.figure import JOINT, JOINTS
+from gaitviewer.biped.fit import ANGLES
 from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
@@ -69,12 +70,15 @@ def write_mot(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
 
 
 def _find_unmeasured(walk: WalkAnalysis, clip: Path) -> Bools:
-    """Return the frames that are excluded or seen from the front or the back."""
+    """Return the frames that are excluded, partly hidden, or seen from the front or the back."""
     if not walk.fit.shows_sagittal.any():
         raise GaitviewerError(
             f"{clip}: OpenSim's files hold sagittal motion, which a view from the front or back lacks."
         )
-    return walk.fit.excluded | ~walk.fit.shows_sagittal
+    hidden = np.any([walk.fit.is_hidden(link) for link in ANGLES], axis=0)
+    if hidden.all():
+        raise GaitviewerError(f"{clip}: OpenSim's files hold the whole body, and a part of it is out of sight.")
+    return walk.fit.excluded | ~walk.fit.shows_sagittal | hidden
 
 
 def _compute_hip_path(walk: WalkAnalysis) -> Floats:

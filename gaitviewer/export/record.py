@@ -65,6 +65,7 @@ def _describe_walk(walk: WalkAnalysis) -> dict[str, Any]:
         "corrections": count_corrections(walk.corrections),
         "doubtful_frames": int(walk.fit.doubtful.sum()),
         "strides_left_out": len(measures.strides) - len(measures.counted()),
+        "doubts": walk.doubts,
         "notes": measures.notes,
         "events": [{"time_s": e.time_s, "side": e.side, "event": e.event} for e in measures.included_events],
         "measures": {

@@ -26,7 +26,7 @@ _COLUMNS = (
         for quantity in QUANTITIES
         for part in ("", "_sd", "_left", "_right", "_asymmetry_pct")[: 5 if quantity.has_asymmetry else 4]
     ),
-    "error",
+    *("doubts", "notes", "error"),
 )
 
 
@@ -60,6 +60,8 @@ def summarize_walks(analysis: ClipAnalysis, name: str | None = None) -> list[Row
             "strides": counted,
             "strides_left_out": len(measures.strides) - counted,
             "backwards": int(measures.backwards),
+            "doubts": "; ".join(analysed.doubts),
+            "notes": " ".join(analysis.notes),
         }
         for summary in map(measures.summary, QUANTITIES):
             key = summary.quantity.key

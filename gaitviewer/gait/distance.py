@@ -67,7 +67,8 @@ def _travel_across_picture(walk: Walk, fit: Fit) -> Floats:
     A straight walk follows the line that fits it best, which is the level path however the camera is tilted or turned.
     """
     from_centre = fit.joints[:, JOINT["hip"]] - walk.camera_shifts - np.divide(walk.picture_size, 2)
-    places = np.column_stack([from_centre, np.full(len(fit), walk.focal_px)]) / fit.stature_px[:, None]
+    zooms = np.ones(len(fit)) if walk.zooms is None else walk.zooms
+    places = np.column_stack([from_centre, walk.focal_px * zooms]) / fit.stature_px[:, None]
     if np.ptp(fit.headings_deg) > _STRAIGHT_DEG:
         headings = np.radians(fit.headings_deg[1:])
         across, _, further = np.diff(places, axis=0).T

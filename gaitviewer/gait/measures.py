@@ -10,6 +10,7 @@ from gaitviewer.biped.fitting.facing import goes_backwards
 from gaitviewer.common.arrays import Floats
 from gaitviewer.corrections.entries import NO_CORRECTIONS, Corrections
 from gaitviewer.gait.distance import MetricScale, Travel, find_scale, find_travel
+from gaitviewer.gait.doubts import Doubt, drop_unseen_events, find_doubts, withhold, withhold_from_stride
 from gaitviewer.gait.events import Contact, Event, find_contacts, find_events
 from gaitviewer.gait.normative import choose_age_group, score_deviation
 from gaitviewer.gait.quantities import Quantity, select_quantities
@@ -34,6 +35,7 @@ class Measures(StrideSet):
     frontal_share: float  # of the frames, which show no sagittal angles
     scale: MetricScale | None
     travel: Travel
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def quantities(self) -> tuple[Quantity, ...]:
@@ -42,7 +44,7 @@ class Measures(StrideSet):
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [self._count()]
-        if self.pace:
+        if not all(map(math.isnan, self.pace.values())):
             notes.append(
                 "Cadence and speed are therefore rough, from the frames that are neither doubtful nor excluded."
             )
@@ -52,8 +54,8 @@ class Measures(StrideSet):
 
     @property
     def conditions(self) -> tuple[str, ...]:
-        """The notes on the scale and the view, which still hold when the walk is pooled."""
-        notes = []
+        """The notes on doubts, the scale and the view, which still hold when the walk is pooled."""
+        notes = [doubt.note for doubt in self.doubts]
         if self.scale is None:
             notes.append("Lengths are in body heights. For metres, give the person's height or draw a known length.")
         elif self.scale.source == "line":
@@ -86,14 +88,15 @@ def measure_walk(
 ) -> Measures:
     """Return a walk's measures. `corrections` are its own, and `height_m` overrides their scale."""
     backwards = goes_backwards(walk)
-    events = find_events(fit, walk.times_s, corrections.events, backwards)
+    events = drop_unseen_events(find_events(fit, walk.times_s, corrections.events, backwards), fit)
     stances = find_contacts(events, walk.first_frame, walk.last_frame)
     scale, travel = find_scale(fit, corrections, height_m), find_travel(walk, fit, stances)
     height_m = scale.height_m if scale else None
     way = -1 if backwards else 1
     turns, frontal_share = find_turns(fit), float(np.mean(~fit.shows_sagittal))
     strides = find_strides(fit, walk.times_s, events, turns, travel.heights, way, height_m)
-    strides = tuple(_apply_omissions(stride, corrections) for stride in strides)
+    doubts = find_doubts(walk, fit, height_m)
+    strides = tuple(withhold_from_stride(_apply_omissions(s, corrections), doubts, fit.first_frame) for s in strides)
     age_group = choose_age_group(corrections.labels.age_group, height_m)
     if fit.gait == "walk" and not backwards:
         strides = tuple(score_deviation(stride, age_group) for stride in strides)
@@ -113,7 +116,8 @@ def measure_walk(
         frontal_share,
         scale,
         travel,
-        pace=pace,
+        doubts,
+        pace=withhold(pace, doubts),
     )
 
 

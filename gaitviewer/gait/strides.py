@@ -153,7 +153,7 @@ def _find_side_strides(
             {key: float(column[number]) for key, column in values.items()},
             {name: rows[number] for name, rows in curves.items()},
             next((reason for reason, holds in reasons.items() if holds), None),
-            bool(np.cos(np.radians(fit.headings_deg[frames])).mean() > 0) == (side == "right"),
+            bool(np.cos(np.radians(fit.headings_deg[frames])).mean() > 0) == ((side == "right") != fit.mirrored),
         )
 
 

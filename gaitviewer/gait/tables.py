@@ -40,7 +40,7 @@ class Table(NamedTuple):
 
 
 def _read_coordinate(joint: str, axis: int) -> Callable[[Fit], Floats]:
-    return lambda fit: fit.joints[:, JOINT[joint], axis]
+    return lambda fit: fit.seen_joints[:, JOINT[joint], axis]
 
 
 # What is exported for every frame, in order. A new per-frame column is one entry here.

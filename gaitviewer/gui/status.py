@@ -70,6 +70,7 @@ class Status(QStatusBar):
             walk, moving = analysed.walk, analysed.measures.movement.capitalize()
             view = f"seen {abs(walk.view_deg):.0f}° off the side view"
             facts = [f"{moving}, facing {walk.direction}", view, label_source(walk.source)]
+            facts[:0] = [doubt.label.capitalize() for doubt in analysed.measures.doubts]
         self.about_walk.setText("  ·  ".join(facts))
 
     def _follow(self) -> None:

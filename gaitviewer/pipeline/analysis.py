@@ -77,6 +77,13 @@ class WalkAnalysis:
         """Mean metres a stride, or None if unknown, as it is without a scale."""
         return self.measures.mean("stride_length_m")
 
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """A few words on each thing that casts doubt on the walk. `measures.notes` says more."""
+        doubtful = int(self.fit.doubtful.sum())
+        labels = tuple(doubt.label for doubt in self.measures.doubts)
+        return (*labels, f"doubtful frames: {doubtful}") if doubtful else labels
+
     def frame_table(self) -> "DataFrame":
         """Return a row for each frame: joints in pixels and angles in degrees, which are NaN if it is excluded."""
         return FRAMES.to_dataframe([self]).drop(columns="walk")

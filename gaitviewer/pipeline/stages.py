@@ -1,7 +1,8 @@
 """The one pipeline that the window, the commands and Python all call, with its stages in order.
 
 1. `find_walks` detects people and cuts their tracks into walks of masks and landmarks.
-2. `_orient` tries a rough body on each walk, which may turn it round and recount its steps.
+2. `_orient` tries a rough body on each walk, which may make room for what is cut off, turn it round
+   and recount its steps.
 3. `apply_cuts` and `assign_to_walks` give each walk its extent and its own corrections.
 4. `track_body` fits the body to every frame, facing as the user has said.
 5. `apply_corrections` refits around pins and names the legs.
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from gaitviewer.biped.fitting.correction import apply_corrections
 from gaitviewer.biped.fitting.facing import face, resolve_facing
+from gaitviewer.biped.fitting.stature import restore_stature
 from gaitviewer.biped.fitting.step_count import recount_steps
 from gaitviewer.biped.fitting.tracking import Hints, track_body
 from gaitviewer.common.progress import Progress, scale_progress, silent
@@ -25,7 +27,9 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.caching import cache_search, cache_tracking
 from gaitviewer.pipeline.cuts import apply_cuts, carry_into, holds_a_step
+from gaitviewer.pipeline.timing import Timing
 from gaitviewer.settings import DEFAULTS, Settings
+from gaitviewer.silhouette.obstruction import find_obstruction, mark_cuts
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.walk import Walk
@@ -62,9 +66,10 @@ def analyze(
     with open_clip(path, settings.fps or corrections.fps) as clip:
         scene = settings.empty_scene or (path.parent / corrections.empty_scene if corrections.empty_scene else None)
         share = scale_progress(progress, 0, _SEARCH_SHARE)
-        search = _search(clip, replace(settings, empty_scene=scene), corrections.marked_walks, share)
+        timing = Timing.of(clip, settings.fps_ranges or corrections.fps_ranges)
+        search = _search(clip, timing, replace(settings, empty_scene=scene), corrections.marked_walks, share)
         search = replace(search, notes=search.notes + clip.notes + notes)
-        unfitted = ClipAnalysis(path, clip.fingerprint, clip.size, clip.times_s, settings, NO_CORRECTIONS, search, ())
+        unfitted = ClipAnalysis(path, clip.fingerprint, clip.size, timing.times_s, settings, NO_CORRECTIONS, search, ())
     return _fit_walks(unfitted, corrections, scale_progress(progress, _SEARCH_SHARE, 1), on_walk)
 
 
@@ -76,7 +81,7 @@ def revise(analysis: ClipAnalysis, corrections: Corrections, progress: Progress 
         corrections: All of the clip's corrections, as they now are.
         progress: Called with the fraction done and a few words.
     """
-    searched = ("fps", "empty_scene", "marked_walks")
+    searched = ("fps", "fps_ranges", "empty_scene", "marked_walks")
     if any(getattr(corrections, name) != getattr(analysis.corrections, name) for name in searched):
         again = analyze(analysis.path, analysis.settings, corrections, progress)
         if again.fingerprint != analysis.fingerprint:
@@ -114,16 +119,25 @@ def analyze_range(analysis: ClipAnalysis, first_frame: int | None, last_frame: i
     return tuple(inside)
 
 
-def _search(clip: Clip, settings: Settings, marks: tuple[MarkedWalk, ...], progress: Progress) -> SearchResult:
+def _search(
+    clip: Clip, timing: Timing, settings: Settings, marks: tuple[MarkedWalk, ...], progress: Progress
+) -> SearchResult:
     def find_and_orient() -> SearchResult:
         search = find_walks(clip, settings, marks, progress)
         return replace(search, walks=tuple(_orient(walk, marks) for walk in search.walks))
 
-    return cache_search(find_and_orient, clip, settings, marks)
+    clip.times_s = timing.search_times_s
+    search = cache_search(find_and_orient, clip, settings, marks)
+    if not search.walks and clip.stretch != 1:  # it may be too far from a natural pace to be found without that rate
+        clip.times_s = timing.times_s
+        search = cache_search(find_and_orient, clip, settings, marks)
+    return replace(search, walks=tuple(map(timing.apply, search.walks)))
 
 
 def _orient(walk: Walk, marks: tuple[MarkedWalk, ...]) -> Walk:
-    """Return the walk facing the way that its body does, unless the user has said which, with its steps recounted."""
+    """Return the walk at its body's size and, unless the user has said which, facing its way, with steps recounted."""
+    walk = restore_stature(mark_cuts(walk))
+    walk = replace(walk, obstruction=find_obstruction(walk))
     marked = any(belongs_to(mark, walk) for mark in marks)
     return recount_steps(walk if marked else resolve_facing(walk))
 
@@ -139,13 +153,14 @@ def _apply_facing(walk: Walk, corrections: Corrections) -> Walk:
 def _gather_hints(corrections: Corrections) -> Hints:
     gaits = [override.gait for override in corrections.overrides if override.gait]
     frames = [override.frame for override in corrections.overrides if override.double_stance]
-    drawn = corrections.stances[-1] if corrections.stances else None
+    drawn = corrections.with_mirrored(False).stances[-1] if corrections.stances else None  # tracking sees the picture
     return Hints(drawn, gaits[-1] if gaits else None, frames[-1] if frames else None)
 
 
 def _fit_walks(
     earlier: ClipAnalysis, corrections: Corrections, progress: Progress, on_walk: Callable[[WalkAnalysis], None] | None
 ) -> ClipAnalysis:
+    corrections = corrections.with_mirrored(corrections.mirrored or earlier.settings.mirrored)
     walks = apply_cuts(earlier.search.walks, corrections)
     known = {analysed.walk.identity: analysed for analysed in earlier.walks}
     done = []

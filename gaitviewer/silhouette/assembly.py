@@ -66,7 +66,8 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
             landmarks[row, :, 2] = detection.landmarks[:, 2]
     times_s, shifts = store.times_s[frames], store.camera_shifts[frames]
     size = store.clip.size
-    across, closer = measure_displacement(crop_path.origins[:, 0], BODY_PX * crop_path.scales, shifts, size)
+    x, heights = store.remove_zoom(frames, crop_path.origins[:, 0], BODY_PX * crop_path.scales)
+    (across, closer), zooms = measure_displacement(x, heights, shifts, size), store.zooms[frames]
     walk = Walk(
         first_frame=frames.start,
         direction="right" if crop_path.facing > 0 else "left",
@@ -82,6 +83,7 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
         step_phase=np.zeros(len(frames)),
         seen=np.ones(len(frames), bool),
         landmarks=None if np.isnan(landmarks).all() else landmarks,
+        zooms=zooms / np.median(zooms) if np.ptp(zooms) else None,
     )
     areas = masks.sum(axis=(1, 2))
     usual = np.median(areas[areas > 0]) if areas.any() else 0

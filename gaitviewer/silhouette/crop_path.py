@@ -61,8 +61,8 @@ class CropPath:
         path = fit_local_line(times_s, x - shifts[:, 0], weights, _PATH_S)[0]
         weights[rows] = _prefer(inliers & (margin > HALF_STRIDE))
         # On a straight path, head and ground are straight lines across the picture, whatever the perspective.
-        # To a turning camera, though, the person swells in passing.
-        swelling = found.changes_distance or np.ptp(shifts[:, 0]) > _PANNING * width
+        # To a turning or zooming camera, though, the person swells in passing.
+        swelling = found.changes_distance or np.ptp(shifts[:, 0]) > _PANNING * width or np.ptp(store.zooms[frames]) > 0
         along = path / height if np.ptp(path[rows]) > height and not swelling else times_s
         steady_s = _SIZE_S / 3 if swelling else _SIZE_S
         lines = []

@@ -11,8 +11,9 @@ from gaitviewer.detection.passes import FEWEST_FRAMES
 from gaitviewer.detection.refusals import Refusal
 from gaitviewer.detection.view_angle import STEEPEST_DEG
 from gaitviewer.silhouette.assembly import WalkProposal
+from gaitviewer.silhouette.obstruction import has_company, measure_spans, select_rows
 from gaitviewer.silhouette.step_signals import STEP_LENGTHS
-from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, GROUND_Y, Walk
+from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_WIDTH, GROUND_Y, Walk
 
 SMALLEST_PX = 24  # of a person's height; a leg is then two pixels wide
 
@@ -24,7 +25,7 @@ _LEVEL_HEAD = 0.19  # body heights; more than a head, which a mask may lose
 _STEEPEST_STAIRS = 0.6
 _STEPS_ON_THE_SPOT = 3  # fewer are a shifting of the feet
 _STEPS_IF_POOR = 2.5  # in ragged masks, any lurch looks like a step or two
-_MOST_STEPS_HZ = 5.5
+_MOST_STEPS_HZ, _BEYOND_DOUBT = 5.5, 0.8
 _UPPER_BODY = slice(round(GROUND_Y - BODY_PX), round(GROUND_Y - 0.5 * BODY_PX))
 _TOUCHING = 0.3  # body heights between two trunks
 _PLAIN_DEG = 40
@@ -37,12 +38,17 @@ _WIDEST_UPPER_BODY, _LEG_WIDTHS = 0.33, (0.03, 0.36)  # body heights, on average
 _GROUND_SLACK = 0.3  # body heights by which lost feet may move the ground
 _STOOPING_QUANTILE = 0.8  # a fifth of the frames may have lost the head
 _IRREGULARITY_WEIGHT = 0.2  # a walk with no rhythm at all is just poor
+_SEATED, _LOWER_LEGS = (select_rows(0.42, 0.31), select_rows(0.6, 0.5)), select_rows(0.23, 0)
+_PEDAL_LIFT, _PEDAL_REACH, _KNEES_AHEAD = 0.05, 0.42, 0.07  # body heights
+_THINNEST_FOOT_PX, _EXTREME = 2, 0.9
 _DUPLICATE = 0.6  # of a walk's frames; one that overlaps another for longer is the same person
 
 
 def find_refusal(proposal: WalkProposal) -> Refusal | None:
     """Return why a proposal is no measurable walk, or None if it is one."""
     walk, steps = proposal.walk, proposal.rhythm
+    if _is_riding(walk):
+        return Refusal.RIDING
     if not _looks_human(walk) or _is_falling(walk) or _is_stooping(walk) or score_flaws(proposal) > _UNUSABLE:
         return Refusal.NO_STEPS
     if np.median(walk.scales) * BODY_PX < SMALLEST_PX:
@@ -60,9 +66,9 @@ def find_refusal(proposal: WalkProposal) -> Refusal | None:
     elif walk.whole.sum() < FEWEST_FRAMES or count < 1 or (proposal.travel or 1) < _SHORTEST_TRAVEL:
         return Refusal.TOO_SHORT
     swing, regularity = (_ON_THE_SPOT if proposal.travel is None else _TRAVELLING)[walk.step_signal]
-    stepping = (
-        steps.swing > swing and steps.regularity > regularity and count / float(np.ptp(walk.times_s)) < _MOST_STEPS_HZ
-    )
+    if count / float(np.ptp(walk.times_s)) > _MOST_STEPS_HZ:  # a flicker, unless the clip is sped up
+        regularity = _BEYOND_DOUBT
+    stepping = steps.swing > swing and steps.regularity > regularity
     if proposal.travel is not None:  # a path may come back to where it began, but no straight one outruns its steps
         shortest = 0 if walk.step_signal == "lead" or np.ptp(walk.headings_deg) > STEEPEST_DEG else STEP_LENGTHS[0]
         stepping = stepping and shortest <= proposal.travel / count < STEP_LENGTHS[1]
@@ -82,6 +88,16 @@ def _looks_human(walk: Walk) -> bool:
     widths = shape.sum(axis=1) / BODY_PX
     upper, legs = widths[_UPPER_BODY].mean(), widths[_UPPER_BODY.stop : round(GROUND_Y)].mean()
     return bool(trunk > _LEAST_TRUNK_FILL and upper < _WIDEST_UPPER_BODY and _LEG_WIDTHS[0] < legs < _LEG_WIDTHS[1])
+
+
+def _is_riding(walk: Walk) -> bool:
+    """Return whether the knees stay ahead of the seat while both feet go round above the ground, close together."""
+    solid = _sample_masks(walk) > 127
+    soles = (solid.sum(axis=2) > _THINNEST_FOOT_PX)[:, ::-1].argmax(axis=1)
+    lift = np.ptp(np.quantile(soles, [1 - _EXTREME, _EXTREME])) / BODY_PX
+    reach = np.quantile(measure_spans(solid[:, _LOWER_LEGS].max(axis=1)), _EXTREME)
+    knees, seat = (np.average(np.arange(CROP_WIDTH), weights=solid[:, at].sum(axis=(0, 1)) + 1e-9) for at in _SEATED)
+    return bool(lift > _PEDAL_LIFT and reach < _PEDAL_REACH and abs(knees - seat) > _KNEES_AHEAD * BODY_PX)
 
 
 def _is_falling(walk: Walk) -> bool:
@@ -115,9 +131,10 @@ def is_clean(proposal: WalkProposal) -> bool:
 
 
 def is_plain(proposal: WalkProposal) -> bool:
-    """Return whether silhouettes alone will do: steps that open them, on a straight path seen from near the side."""
+    """Return whether silhouettes alone will do: one person's open steps, straight across the picture."""
     walk = proposal.walk
-    return walk.step_signal == "spread" and abs(walk.view_deg) < _PLAIN_DEG and not np.ptp(walk.headings_deg)
+    is_straight = abs(walk.view_deg) < _PLAIN_DEG and not np.ptp(walk.headings_deg)
+    return walk.step_signal == "spread" and is_straight and not has_company(walk)
 
 
 def resolve_overlaps(walks: Sequence[Walk]) -> list[Walk]:

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 import cv2
 import numpy as np
 
-from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.corrections.entries import MarkedWalk
 from gaitviewer.detection.frame_store import WORKING_AREA, FrameStore
@@ -22,9 +22,11 @@ from gaitviewer.silhouette.landmarks import LandmarkSource, keep_landmarks
 from gaitviewer.silhouette.model_file import network_installed, network_supported
 from gaitviewer.silhouette.quality import SMALLEST_PX, find_refusal, is_clean, is_plain, is_poor, resolve_overlaps
 from gaitviewer.silhouette.search_result import SearchResult
+from gaitviewer.silhouette.skipped import describe_skipped
 from gaitviewer.silhouette.sources.mask_source import MaskSource
 from gaitviewer.silhouette.template_tracker import track_mark
 from gaitviewer.silhouette.walk import Walk, is_passer_by
+from gaitviewer.silhouette.walker_clock import find_natural_times
 from gaitviewer.video.clip import Clip
 from gaitviewer.video.folder_clip import read_picture
 
@@ -32,6 +34,7 @@ _BRIEFEST_S = 0.4
 _CONVINCING_STEPS = 3
 _COARSEST = 0.7  # of a crop's resolution; a walker with fewer pixels is looked at again in a larger picture
 _LARGEST_AREA = 1280 * 720
+_NEARLY_ALL = 0.8  # of the frames in walks, which a second search must find again
 _GREY = 3.0  # mean difference between colour channels
 _SAME_WALKER = 0.3  # body heights from a mark
 _AIMED_RESOLUTION = 1.2  # of a crop's, in that larger picture
@@ -50,7 +53,7 @@ class _Search:
     def __init__(self, name: str, detector: MotionDetector, progress: Progress) -> None:
         self.name = name
         self.source: MaskSource = resolve_name(MASK_SOURCES[name].class_path)(detector, progress)
-        self.refused: set[Refusal] = set()
+        self.refused: list[tuple[range, Refusal]] = []
         self._frontal: list[tuple[int, int, float]] = []  # first frame, last frame and presence
         self._passes = self.source.find_passes()
         self._accepted: list[tuple[Walk, bool]] = []  # and whether its masks are poor
@@ -68,7 +71,7 @@ class _Search:
             if refusal and poor:
                 self._lost += proposal.walk.presence
             elif refusal:
-                self.refused.add(refusal)
+                self.refused.append((crop_path.frames, refusal))
                 if refusal is Refusal.FRONTAL:
                     self._frontal.append((crop_path.frames[0], crop_path.frames[-1], proposal.walk.presence))
             else:
@@ -117,30 +120,30 @@ def find_walks(
         return SearchResult((), name, ("Its pictures are too small.",))
     progress = _make_monotonic(progress)
     may_choose = name == "background" and settings.silhouettes == "auto" and network_installed()
-    search = _run_best_source(
-        name,
-        may_choose,
-        _build_detector(clip, settings, WORKING_AREA),
-        scale_progress(progress, 0, _FIRST_SEARCH_SHARE),
-    )
+    search = _run_at_natural_pace(name, may_choose, clip, settings, scale_progress(progress, 0, _FIRST_SEARCH_SHARE))
     if area := _choose_larger_area(search.walks, search.source.store):
         search.source.store.release()
-        closer = _Search(
-            search.name, _build_detector(clip, settings, area), scale_progress(progress, _FIRST_SEARCH_SHARE, 1)
-        )
+        detector = _build_detector(clip, settings, area, search.source.store.times_s)
+        closer = _Search(search.name, detector, scale_progress(progress, _FIRST_SEARCH_SHARE, 1))
         closer.run()
         search = closer if closer.walks else search
     found = resolve_overlaps(search.walks)
     walks = sorted(
         [*found, *_build_marked_walks(marked_walks, found, search, progress)], key=lambda walk: walk.first_frame
     )
-    walks = [replace(walk, landmarks=landmark_source(walk)) for walk in walks]
+    walks = [
+        replace(walk, landmarks=landmark_source(walk), times_s=clip.times_s[walk.first_frame : walk.last_frame + 1])
+        for walk in walks
+    ]
     progress(1, "Looking for walkers")
     detector = search.source.detector
     needs_help = search.source.subtracts_background and search.poor and bool(find_lasting_tracks(detector))
     notes = [_POOR_MASKS] if needs_help and found else []
+    notes += describe_skipped(walks, find_lasting_tracks(detector), search.refused, detector.store)
     if not walks:
-        refusal = choose_refusal(search.refused, detector, search.source.subtracts_background)
+        refusal = choose_refusal(
+            [refusal for _, refusal in search.refused], detector, search.source.subtracts_background
+        )
         notes.append(refusal.value)
         needs_help &= refusal in (Refusal.ON_THE_SPOT, Refusal.FRONTAL, Refusal.CAMERA_ADVANCES, Refusal.NO_STEPS)
     needs_help &= network_supported() and not may_choose
@@ -148,6 +151,19 @@ def find_walks(
         notes.append(_USE_THE_NETWORK if network_installed() else _GET_THE_NETWORK)
     detector.store.release()
     return SearchResult(tuple(walks), search.name, tuple(notes), needs_help and not network_installed())
+
+
+def _run_at_natural_pace(name: str, may_choose: bool, clip: Clip, settings: Settings, progress: Progress) -> _Search:
+    """Search by the clip's times, and again by better ones if it turns out to be slowed or sped up."""
+    first = _run_best_source(name, may_choose, _build_detector(clip, settings, WORKING_AREA, clip.times_s), progress)
+    store = first.source.store
+    times_s = find_natural_times(first.walks, find_lasting_tracks(first.source.detector), store)
+    if times_s is None:
+        return first
+    store.release()
+    again = _run_best_source(name, may_choose, _build_detector(clip, settings, WORKING_AREA, times_s), progress)
+    frames, earlier = (sum(map(len, search.walks)) for search in (again, first))
+    return again if frames > _NEARLY_ALL * earlier else first
 
 
 def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, progress: Progress) -> _Search:
@@ -186,8 +202,8 @@ def _build_marked_walks(
     return walks
 
 
-def _build_detector(clip: Clip, settings: Settings, area: float) -> MotionDetector:
-    store = FrameStore(clip, area)
+def _build_detector(clip: Clip, settings: Settings, area: float, times_s: Floats) -> MotionDetector:
+    store = FrameStore(clip, area, times_s)
     if settings.empty_scene is None or clip.is_silhouette:
         return MotionDetector(store, None)
     picture = read_picture(settings.empty_scene)

@@ -26,6 +26,10 @@ LANDMARKS = tuple(
 
 # How far apart the legs are; how far the feet are ahead of the trunk; which foot leads.
 StepSignal = Literal["spread", "feet", "lead"]
+# What covers the limbs all along: a long skirt, a caption or a rail across them, or a second figure.
+Obstruction = Literal["", "skirt", "band", "company"]
+# Who says how fast it was filmed: the file, nobody, or the user for the whole clip or for these very frames.
+RateSource = Literal["file", "assumed", "user", "range"]
 
 _PASSER_BY = 0.5  # of the main person's presence
 
@@ -55,6 +59,10 @@ class Walk:
     pictures: Pictures | None = None  # None for ready-made silhouettes
     landmarks: Floats | None = None  # (n, len(LANDMARKS), 3) a network's crop x, y and visibility; NaN if none
     step_signal: StepSignal = "spread"  # what `step_phase` was read from
+    in_sight: Floats | None = None  # (n, 2) the crop's rows at which something cuts the body, or else its own ends
+    obstruction: Obstruction = ""
+    rate_from: RateSource = "file"
+    zooms: Floats | None = None  # (n,) the focal length against `focal_px`; None if it stays the same
 
     def __len__(self) -> int:
         return len(self.times_s)
@@ -104,6 +112,11 @@ class Walk:
         """The frames in which the person is seen and the picture's edge cuts off neither leg."""
         room_px = np.minimum(self.origins[:, 0], self.picture_size[0] - self.origins[:, 0])
         return self.seen & (room_px > HALF_STRIDE * BODY_PX * self.scales)
+
+    @property
+    def is_cut(self) -> Bools:
+        """Whether the head, and the feet, are out of sight: (n, 2)."""
+        return np.zeros((len(self), 2), bool) if self.in_sight is None else self.in_sight != (0, CROP_HEIGHT)
 
     def to_picture(self, points: Floats, index: int | slice = slice(None)) -> Floats:
         """Return crop points in the picture: (k, 2) of one frame, or (n, k, 2) of all."""

@@ -10,7 +10,7 @@ import numpy as np
 from PIL.JpegImagePlugin import JpegImageFile
 
 from gaitviewer.common.arrays import Array
-from gaitviewer.silhouette.walk import StepSignal, Walk
+from gaitviewer.silhouette.walk import Obstruction, StepSignal, Walk
 
 MAX_FRAMES = 40_000  # over ten minutes at 60 frames/s
 _MAX_BYTES = MAX_FRAMES * 24_000  # a frame's mask and picture
@@ -38,6 +38,9 @@ _OPTIONAL = {
     "picture_ends": ("i", (_FRAMES,)),
     "headings_deg": ("f", (_FRAMES,)),
     "step_signal": ("U", ()),
+    "in_sight": ("f", (_FRAMES, 2)),
+    "obstruction": ("U", ()),
+    "zooms": ("f", (_FRAMES,)),
 }
 _MAY_BE_UNKNOWN = ("camera_shifts", "landmarks")
 # Far beyond any footage, and well short of where arithmetic overflows.
@@ -53,6 +56,8 @@ _RANGES = {
     "camera_shifts": (-1e8, 1e8),
     "step_phase": (-1e6, 1e6),
     "landmarks": (-1e5, 1e5),
+    "in_sight": (-1e3, 1e3),
+    "zooms": (1e-3, 1e3),
 }
 _SHORTEST_FRAME_S = 1e-7
 
@@ -117,6 +122,7 @@ def _check(arrays: dict[str, Array]) -> None:
     sound = (
         arrays["direction"].item() in ("left", "right")
         and str(arrays.get("step_signal", "spread")) in get_args(StepSignal)
+        and str(arrays.get("obstruction", "")) in get_args(Obstruction)
         and arrays["masks"].dtype == np.uint8
         and arrays["masks"].max() > 127
         and arrays["seen"].any()

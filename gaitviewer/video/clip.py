@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from gaitviewer.common.arrays import Floats, Ints, Pixels
 
@@ -20,6 +20,8 @@ class Clip(ABC):
     fingerprint: str  # of the pictures, whatever the file's name, place and tags
     is_silhouette: bool  # ready-made masks, given as 0 and 255
     filmed_fps: float | None = None  # as the camera wrote it down, which in slow motion is not the rate of playing
+    rate_from: Literal["file", "assumed", "user"] = "file"
+    stretch: float = 1.0  # the factor by which a rate that the user gave has lengthened the times
     notes: tuple[str, ...]  # what the user should know, such as that the file is cut short
 
     @abstractmethod

@@ -37,6 +37,10 @@ def open_clip(path: str | PathLike[str], fps: float | None = None) -> Clip:
         raise GaitviewerError(
             f"{path}: The file cannot be decoded; it is damaged, unfinished or not a video ({error.strerror})."
         ) from error
+    if fps is not None:
+        clip.rate_from, clip.stretch = "user", measure_frame_rate(clip) / fps
+    elif path.is_dir() or path.suffix.lower() == ".gif":
+        clip.rate_from = "assumed"
     if fps is None and clip.filmed_fps and (effect := _name_effect(clip, clip.filmed_fps)):
         fps = clip.filmed_fps
         if fps < MIN_FPS:

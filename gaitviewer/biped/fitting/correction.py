@@ -21,9 +21,11 @@ from gaitviewer.biped.projection import (
     SAGITTAL_WITHIN_DEG,
     measure_obliquity_deg,
 )
+from gaitviewer.biped.visibility import find_hidden_segments
 from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.corrections.entries import Corrections, DrawnBody, Pin
 from gaitviewer.silhouette.walk import BODY_PX
+from gaitviewer.skeleton import other_side
 
 _STATURE_PX = 0.985 * BODY_PX  # the outline is taller than the person, since perspective lowers the nearer foot
 
@@ -52,12 +54,12 @@ def apply_corrections(tracking: Tracking, corrections: Corrections) -> Fit:
     return Fit(
         first_frame=walk.first_frame,
         gait=tracking.gait,
-        near_side=walk.direction,
+        near_side=other_side(walk.direction) if corrections.mirrored else walk.direction,
         stance_frame=tracking.stance_frame,
         widths_px=project_widths(tracking.views, tracking.shape) * walk.scales[:, None],
         joints=walk.to_picture(joints[..., :2]),
         sagittal=sagittal,
-        lateral=from_hip[..., body.RIGHTWARD] * -walk.facing,
+        lateral=from_hip[..., body.RIGHTWARD] * walk.facing * (1 if corrections.mirrored else -1),
         angles_deg=measure_elevations_deg(sagittal),
         headings_deg=walk.picture_headings_deg,
         shows_sagittal=obliquity_deg <= SAGITTAL_WITHIN_DEG,
@@ -67,12 +69,14 @@ def apply_corrections(tracking: Tracking, corrections: Corrections) -> Fit:
         confidence=confidence,
         mended=mended,
         excluded=excluded,
+        hidden=find_hidden_segments(walk, pinned),
+        mirrored=corrections.mirrored,
     )
 
 
 def _find_renamed(tracking: Tracking, corrections: Corrections) -> Bools:
     """Return the frames in which the user calls the legs the other way round."""
-    walk, renamed = tracking.walk, np.zeros(len(tracking.walk), bool)
+    walk, renamed = tracking.walk, np.full(len(tracking.walk), corrections.mirrored)
     for said in sorted(corrections.leading_legs, key=lambda said: said.from_frame or 0):
         row = slice(said.frame - walk.first_frame, said.frame - walk.first_frame + 1)
         ahead = compute_joints(tracking.views[row], tracking.shape, tracking.poses[row])[0, :, body.AHEAD]

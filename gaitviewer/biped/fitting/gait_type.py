@@ -15,6 +15,7 @@ _HEAD_ROWS = slice(0, round(GROUND_Y - 0.86 * BODY_PX))
 _HALF_HEAD_PX = 0.05 * BODY_PX
 _CUT_OFF_WEIGHT = 0.01
 _RUNNERS_RISE_PX = 0.7
+_LEAST_RUNNING_SWING = 0.18  # body heights; in a shuffle the votes are all noise
 _RIDGE = 0.01
 # Between walkers and runners, and the step that makes one vote: the head's rise, the share of the cycle in which an
 # ankle goes backwards, and how far it lifts.
@@ -32,6 +33,8 @@ def classify_gait(walk: Walk, joints: Floats, phase: Floats) -> Gait:
     basis = build_basis((phase + LEG_LAGS[:, None]).ravel(), HARMONICS)
     series = solve_ridge(basis, ankles, np.ones(len(basis)), _RIDGE * list_orders(HARMONICS) ** 2)
     ahead, below = (build_basis(np.arange(100) / 100, HARMONICS) @ series).T
+    if np.ptp(ahead) < _LEAST_RUNNING_SWING * BODY_PX:
+        return "walk"
     signs = (_measure_rise_px(walk), (ahead.argmin() - ahead.argmax()) / len(ahead) % 1, np.ptp(below))
     return "run" if ((signs - _BORDERS) / _VOTE_STEPS).sum() > 0 else "walk"
 

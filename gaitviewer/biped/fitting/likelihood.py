@@ -40,6 +40,8 @@ class Observations:
         self.masks = np.array([to_bands(mask) for mask in self.walk.masks])
         corners = self.walk.to_crop(np.array([[0, 0], walk.picture_size], float))
         x, y = np.clip(np.sort(corners, axis=1), (0, ceiling), (CROP_WIDTH, CROP_HEIGHT)).transpose(2, 0, 1)
+        if self.walk.in_sight is not None:
+            y = y.clip(self.walk.in_sight[:, :1], self.walk.in_sight[:, 1:])
         # What was filmed: first and end column, first and end band.
         self.windows: Ints = np.hstack([np.round(x), np.searchsorted(BAND_Y, y)]).astype(np.int64)
         around_legs = np.clip(x, CENTRE_X - _LEGS_REACH_PX, CENTRE_X + _LEGS_REACH_PX)

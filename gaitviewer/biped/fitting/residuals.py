@@ -26,8 +26,9 @@ class Residuals(NamedTuple):
 
     @classmethod
     def of(cls, observed: Observations, shape: Floats, poses: Floats, expected: Floats) -> Self:
+        filmed = (np.arange(len(BAND_Y)) < observed.windows[:, 3:])[:, _LEG_BANDS, None]
         legs, usual_legs = (
-            render_parts(observed.views, shape, these)[:, _LEG_BANDS] > 0 for these in (poses, expected)
+            filmed & (render_parts(observed.views, shape, these)[:, _LEG_BANDS] > 0) for these in (poses, expected)
         )
         masks = observed.masks[:, _LEG_BANDS] > 127
         model, usual, shown, both = map(_measure_area, (legs, usual_legs, masks, legs & masks))

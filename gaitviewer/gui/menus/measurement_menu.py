@@ -18,6 +18,7 @@ from gaitviewer.gui.timeline.bar import EVENT_NAMES, describe_event, move_event
 from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
 
 if TYPE_CHECKING:
+    from gaitviewer.common.arrays import Floats
     from gaitviewer.corrections.entries import EventKind
     from gaitviewer.gait.events import Event
     from gaitviewer.skeleton import Side
@@ -35,7 +36,7 @@ class MeasurementMenu:
     def action_specs(self) -> list[ActionSpec]:
         document = self._document
 
-        def declare_unset(action_id: str, title: str, **unset: None) -> ActionSpec:
+        def declare_unset(action_id: str, title: str, **unset: object) -> ActionSpec:
             def is_set() -> bool:
                 return any(getattr(document.corrections, name, None) for name in unset)
 
@@ -67,7 +68,28 @@ class MeasurementMenu:
             ),
             declare_unset("clip.unset_scale", "Remove the scale", height_m=None, scale_line=None),
             clip("clip.fps", "Set the true frame rate…", self.ask_frame_rate, icon="speedometer"),
-            declare_unset("clip.unset_fps", "Use the file's frame rate", fps=None),
+            ActionSpec(
+                "clip.fps_range",
+                "Set the frame rate of the selected frames…",
+                self.ask_range_rate,
+                tip="For a clip that is slow motion only in a part. Select that part on the timeline first",
+                enabled=lambda: document.corrections is not None and document.span is not None,
+            ),
+            ActionSpec(
+                "clip.confirm_fps",
+                "Confirm this walk's frame rate",
+                self.confirm_frame_rate,
+                tip="The person really moved at this pace, so its times and speeds are given",
+                enabled=lambda: document.corrections is not None and document.walk is not None,
+            ),
+            declare_unset("clip.unset_fps", "Use the file's frame rate", fps=None, fps_ranges=()),
+            clip(
+                "clip.mirrored",
+                "This clip is mirrored",
+                self.toggle_mirrored,
+                tip="A selfie camera exchanges left and right",
+                checked=lambda: bool(document.corrections and document.corrections.mirrored),
+            ),
             clip("clip.empty_scene", "Use a picture of the empty scene…", self.ask_empty_scene, icon="image-outline"),
             declare_unset("clip.unset_empty_scene", "Do without the empty scene", empty_scene=None),
         ]
@@ -116,10 +138,31 @@ class MeasurementMenu:
     def ask_frame_rate(self) -> None:
         clip = self._document.clip
         assert clip and clip.info
-        now = round(float((len(clip.info.times_s) - 1) / clip.info.times_s[-1]), 2)
-        question = "How many frames a second were really filmed? Slow motion is often 120 or 240."
-        if fps := ask_number(self._window, "Frame rate", question, "Set", now, FRAME_RATES):
-            self._document.edit_clip("Set the frame rate", fps=fps)
+        if fps := self._ask_rate("were really filmed", clip.info.times_s):
+            self._document.edit_clip("Set the frame rate", fps=fps, fps_ranges=())
+
+    def ask_range_rate(self) -> None:
+        clip, span = self._document.clip, self._document.span
+        assert clip and clip.info and clip.corrections and span
+        times_s = clip.info.times_s[max(span[0] - 1, 0) : span[1] + 2]
+        if fps := self._ask_rate(f"were really filmed from frame {span[0]} to {span[1]}", times_s):
+            self._document.edit_clip("Set the frame rate", fps_ranges=(*clip.corrections.fps_ranges, (*span, fps)))
+
+    def confirm_frame_rate(self) -> None:
+        walk, corrections = self._document.walk, self._document.corrections
+        assert walk and corrections
+        confirmed = (walk.first_frame, walk.last_frame, None)
+        self._document.edit_clip("Confirm the frame rate", fps_ranges=(*corrections.fps_ranges, confirmed))
+
+    def toggle_mirrored(self) -> None:
+        corrections = self._document.corrections
+        assert corrections
+        self._document.edit("Mirror the clip", corrections.with_mirrored(not corrections.mirrored))
+
+    def _ask_rate(self, when: str, times_s: Floats) -> float | None:
+        now = round(float((len(times_s) - 1) / (times_s[-1] - times_s[0])), 2)
+        question = f"How many frames a second {when}? Slow motion is often 120 or 240."
+        return ask_number(self._window, "Frame rate", question, "Set", now, FRAME_RATES)
 
     def ask_empty_scene(self) -> None:
         clip = self._document.clip
