@@ -68,7 +68,7 @@ class Fit:
         """`joints`, with NaN for those that are out of sight."""
         joints = self.joints.copy()
         for link, names in _SEEN_WITH.items():
-            joints[np.ix_(np.flatnonzero(self.is_hidden(link)), [JOINT[name] for name in names])] = np.nan
+            joints[np.flatnonzero(self.is_hidden(link))[:, None], [JOINT[name] for name in names]] = np.nan
         return joints
 
     def angle_deg(self, link: str) -> Floats:

@@ -51,7 +51,8 @@ def enroll(
                 failures += 1
             for walk, is_new in enrolments or ():
                 frames = f"frames {walk.location.first_frame}-{walk.location.last_frame}"
-                print_result(f"{path}, {frames}: {'enrolled' if is_new else 'already enrolled'} as {walk.person}")
+                doubts = f" ({', '.join(walk.doubts)})" if walk.doubts else ""
+                print_result(f"{path}, {frames}: {'' if is_new else 'already '}enrolled as {walk.person}{doubts}")
     exit_on_failures(failures, len(people))
 
 

@@ -88,6 +88,7 @@ def build_record(clip: ClipAnalysis, analysis: WalkAnalysis) -> WalkRecord:
         thumbnail=compress(picture),
         signatures={get_signature_key(name, analysis.settings.preset): made for name, (made,) in signatures.items()},
         mask_version=get_mask_version(walk.source),
+        doubts=analysis.doubts,
     )
 
 

@@ -1,5 +1,6 @@
 """The people and walks in a gallery's file. Each call is one transaction, so two windows can share the file."""
 
+import dataclasses
 import sqlite3
 import unicodedata
 import zlib
@@ -104,7 +105,8 @@ class GalleryFile:
             for record in records:
                 same_clip = self._walks_from(database, record.location.fingerprint)
                 known = [walk for walk in same_clip if walk.location.shared_frames(record.location)]
-                added.append((known[0], False) if known else (insert_walk(database, name, record), True))
+                enrolled = known[0] if known else insert_walk(database, name, record)
+                added.append((dataclasses.replace(enrolled, doubts=record.doubts), not known))
         return added
 
     def replace(self, walk_id: int, records: Iterable[WalkRecord]) -> None:

@@ -1,7 +1,7 @@
 """What goes into a gallery's file and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -70,6 +70,7 @@ class EnrolledWalk:
     source: str  # what made the masks
     location: WalkLocation
     mask_version: MaskVersion
+    doubts: tuple[str, ...] = field(default=(), compare=False)  # as `add` returns it; they are not stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,3 +86,4 @@ class WalkRecord:
     thumbnail: bytes  # JPEG
     signatures: Mapping[SignatureKey, Floats]
     mask_version: MaskVersion
+    doubts: tuple[str, ...] = ()

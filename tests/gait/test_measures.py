@@ -76,7 +76,8 @@ def test_a_limp_shows_on_its_own_side():
 
 
 def test_a_runner_flies():
-    measures = measure_walk(*walker(fps=60, gait="run", swing=0.65))
+    walk, fit = walker(fps=60, gait="run", swing=0.65)
+    measures = measure_walk(replace(walk, rate_from="user"), fit)  # a runner this slow is otherwise doubted
     assert measures.mean("stance_time_s") == pytest.approx(0.35 * CYCLE_S, abs=0.025)
     assert measures.mean("flight_time_s") == pytest.approx(0.15 * CYCLE_S, abs=0.025)
     assert measures.mean("double_support_s") is None

@@ -193,4 +193,6 @@ def _describe_enrolments(enrolments: Sequence[Enrolment]) -> str:
     lines = [f"Enrolled {counted(len(new), 'walk')} of {names(new)}."] if new else []
     if known:
         lines.append(f"{counted(len(known), 'walk was', 'walks were')} enrolled already, as {names(known)}.")
+    if doubts := list(dict.fromkeys(doubt for enrolment in new for doubt in enrolment.walk.doubts)):
+        lines.append(f"Doubts: {', '.join(doubts[:_MOST_LISTED])}.")
     return " ".join(lines) or "No walk was enrolled."
