@@ -216,7 +216,7 @@ def test_the_sampler_that_is_shown_is_the_one_that_fits(analysis):
     joints = compute_joints(tracking.views[[fitted.row]], fitted.shape, fitted.pose[None])[0, :, :2]
     in_picture = tracking.walk.to_picture(joints, fitted.row)
     assert sorted(run.figures[run.best].joints.tolist()) == sorted(in_picture.tolist())
-    assert run.energies[run.best] < 0.7 * run.energies[0]
+    assert run.energies[run.best] < min(run.energies[:10]) - 20
     assert len(set(run.energies)) > 80
     assert (np.diff(run.temperatures) <= 0).all()
     own = walk.fit.figure(frame).moved(6, 0)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Floats
@@ -15,8 +16,9 @@ JOINT = {name: index for index, name in enumerate(JOINTS)}
 
 _PART = {part.name: part for part in PARTS}
 _HEAD_TO_TRUNK = 0.2  # the head's radius as a part of the trunk's length
-_HEAD_NARROWING, _CHIN, _NECK_TOP = 0.88, 0.9, 0.8  # parts of that radius
-_SOLE_TO_SHANK = 0.1  # heel and toe are on the foot's axis, and the sole is this far below it
+_HEAD_NARROWING, _NECK = 0.88, 0.9  # parts of that radius
+_HEEL_TO_TRUNK, _TOE_TO_TRUNK = 0.08, 0.05  # radii likewise; from the front, a foot is as broad as its heel
+_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 24, endpoint=False)).view(float).reshape(-1, 2)
 _THINNEST_PX = 1.0
 _SIDE_ON = 0.8  # of `facing`
 _TINY = 1e-9
@@ -62,25 +64,27 @@ class Figure:
         return self._at(joint) - self._at(SKELETON[JOINT[joint]].parent or joint)
 
     def parts(self) -> list[Part]:
-        """Return the outlines in the order in which to paint them, furthest first."""
+        """Return the outlines, furthest first. Each is convex and overlaps the next at their joint."""
         neck, head = self._at("neck"), self._at("head")
         radius = _HEAD_TO_TRUNK * self._measure("trunk")
-        to_chin = max(float(np.linalg.norm(head - neck)) - _CHIN * radius, _THINNEST_PX)
-        around = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-        chin = neck + _to_unit(head - neck) * to_chin
         upper = [
             Part("trunk", None, self._outline(_PART["trunk"])),
-            Part("neck", None, _build_trapezoid(chin, neck, _NECK_TOP * radius, radius)),
-            Part("head", None, head + radius * np.column_stack([_HEAD_NARROWING * np.cos(around), np.sin(around)])),
+            Part("neck", None, _build_trapezoid(head, neck, _NECK * radius, _NECK * radius)),
+            Part("head", None, head + radius * _CIRCLE * (_HEAD_NARROWING, 1)),
         ]
         return [*self._outline_leg(other_side(self.near_side)), *upper, *self._outline_leg(self.near_side)]
+
+    def group_outlines(self) -> dict[Side | None, list[Floats]]:
+        """Return the outlines of the upper body, the far leg and the near leg. Each group is drawn as its union."""
+        parts, sides = self.parts(), (None, other_side(self.near_side), self.near_side)
+        return {side: [part.outline for part in parts if part.side == side] for side in sides}
 
     def width_handles(self) -> dict[str, Point]:
         """Return a corner for each width, on the near leg. Where two meet at a joint they are on opposite edges."""
         return {
             size.name: (float(x), float(y))
             for part in self._near_links
-            for size, (x, y) in zip(part.depths, self._outline(part)[::2], strict=True)
+            for size, (x, y) in zip(part.depths, self._find_corners(part)[::2], strict=True)
         }
 
     def widened(self, width: str, corner: Point) -> Self:
@@ -152,14 +156,27 @@ class Figure:
     def _measure(self, part: str) -> float:
         return float(np.linalg.norm(self._at(_PART[part].start) - self._at(_PART[part].end)))
 
-    def _outline(self, part: Segment) -> Floats:
+    def _find_corners(self, part: Segment) -> Floats:
         top_px, bottom_px = (self.widths_px[size.name] for size in part.depths)
         return _build_trapezoid(self._at(part.start), self._at(part.end), top_px, bottom_px)
 
+    def _outline(self, part: Segment) -> Floats:
+        """Return the trapezoid with its ends rounded, as the fit has them."""
+        top, bottom = self._at(part.start), self._at(part.end)
+        axes = np.array([_to_normal(bottom - top), _to_unit(bottom - top)])
+        ends = zip((top, bottom), part.depths, part.caps, strict=True)
+        return _enclose([end + self.widths_px[size.name] / 2 * (_CIRCLE * (1, cap)) @ axes for end, size, cap in ends])
+
     def _outline_leg(self, side: Side) -> list[Part]:
         ankle, heel, toe = (self._at(f"{side}_{joint}") for joint in ("ankle", "heel", "toe"))
-        sole = _SOLE_TO_SHANK * self._measure(f"{side}_shank") * _to_normal(heel - toe) * np.copysign(1, self.facing)
-        foot = np.array([ankle - sole / 2, heel - sole / 2, heel + sole, toe + sole / 2, toe - sole / 3])
+        side_on, trunk_px = abs(self.facing), self._measure("trunk")
+        heel_px, toe_px = (
+            trunk_px * _HEEL_TO_TRUNK,
+            trunk_px * np.interp(side_on, (0, 1), (_HEEL_TO_TRUNK, _TOE_TO_TRUNK)),
+        )
+        inwards = side_on * _to_unit(toe - heel) / 2
+        discs = ((ankle, heel_px), (heel + heel_px * inwards, heel_px), (toe - toe_px * inwards, toe_px))
+        foot = _enclose([centre + radius * _CIRCLE for centre, radius in discs])
         links = [Part(part.kind, side, self._outline(part)) for part in PARTS if part.is_link and part.side == side]
         return [Part("foot", side, foot), *links[::-1]]
 
@@ -178,6 +195,11 @@ def _to_normal(vector: Floats) -> Floats:
     """Return the unit vector to the picture's right of one that points down."""
     x, y = _to_unit(vector)
     return np.array([y, -x])
+
+
+def _enclose(shapes: list[Floats]) -> Floats:
+    """Return the convex hull."""
+    return cv2.convexHull(np.concatenate(shapes).astype(np.float32))[:, 0].astype(float)
 
 
 def _build_trapezoid(top: Floats, bottom: Floats, top_px: float, bottom_px: float) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.common.progress import Progress
-from gaitviewer.export.drawing import draw_body, draw_silhouette, reopen
+from gaitviewer.export.drawing import draw_annotations, draw_body, draw_silhouette, reopen
 from gaitviewer.pipeline.analysis import ClipAnalysis
 from gaitviewer.video.writer import write_video
 
@@ -22,7 +22,7 @@ def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
 
 
 def write_masks(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    """Write the overlay on silhouettes against black. No pixel of the footage is read."""
+    """Write the overlay on silhouettes against black, with no pixel of the footage and no note: one may hold a name."""
     black = np.zeros((*analysis.size[::-1], 3), np.uint8)
     _encode(analysis, (black for _ in analysis.times_s), path, progress, with_masks=True)
 
@@ -42,6 +42,8 @@ def _encode(
             for walk in in_view:
                 if not walk.fit.excluded[frame - walk.first_frame]:
                     draw_body(canvas, walk, frame, zoom)
+            here = analysis.corrections.annotations_in(frame, frame)
+            draw_annotations(canvas, analysis, [each for each in here if not (with_masks and each.text)], zoom)
             yield canvas
 
     write_video(path, paint_frames(), analysis.times_s)

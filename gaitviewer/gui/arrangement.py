@@ -1,7 +1,7 @@
 """Where the panels lie. The arrangement is remembered, and can be reset."""
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 _GAP = 3
 _USUAL_SIZE = (1366, 860)
@@ -13,7 +13,14 @@ _GEOMETRY = "window/geometry"
 
 class Arrangement(QSplitter):
     def __init__(
-        self, clips: QWidget, video: QWidget, side: QWidget, transport: QWidget, curves: QWidget, sopf: QWidget
+        self,
+        clips: QWidget,
+        video: QWidget,
+        side: QWidget,
+        transport: QWidget,
+        curves: QWidget,
+        sopf: QWidget,
+        stance: QWidget,
     ) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self._upper, self._lower, above = QSplitter(), QSplitter(), QWidget()
@@ -27,9 +34,12 @@ class Arrangement(QSplitter):
         column.addWidget(self._upper, 1)
         column.addWidget(transport)
         self.addWidget(above)
-        self.addWidget(self._lower)
+        self._below = QStackedWidget()
+        self._below.addWidget(self._lower)
+        self._below.addWidget(stance)
+        self.addWidget(self._below)
         self._splitters = {"window/rows": self, "window/upper": self._upper, "window/lower": self._lower}
-        self._video, self._around_video = video, (clips, side, self._lower)
+        self._video, self._around_video = video, (clips, side, self._below)
         self._upper.setStretchFactor(1, 1)
         self._upper.setCollapsible(1, False)
         self.setCollapsible(0, False)
@@ -38,13 +48,17 @@ class Arrangement(QSplitter):
 
     @property
     def video_only(self) -> bool:
-        return self._lower.isHidden()
+        return self._below.isHidden()
 
     def set_video_only(self, only: bool) -> None:
         if only:
             self._video.setFocus()
         for part in self._around_video:
             part.setVisible(not only)
+
+    def show_stance(self, shown: bool) -> None:
+        """Show the steps of the double-stance fit in place of the plots."""
+        self._below.setCurrentIndex(int(shown))
 
     def reset(self) -> None:
         self.set_video_only(False)

@@ -27,6 +27,7 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.exporter import Exporter
 from gaitviewer.gui.identify.panel import IdentifyPanel
 from gaitviewer.gui.measures.panel import MeasuresPanel
+from gaitviewer.gui.menus.annotation_menu import AnnotationMenu
 from gaitviewer.gui.menus.correction_menu import CorrectionMenu
 from gaitviewer.gui.menus.file_menu import FileMenu
 from gaitviewer.gui.menus.help_menu import HelpMenu
@@ -35,11 +36,13 @@ from gaitviewer.gui.menus.view_menu import declare_go_actions, declare_view_acti
 from gaitviewer.gui.network import NetworkInstaller
 from gaitviewer.gui.notices import Notices
 from gaitviewer.gui.open_clip import name_clips
+from gaitviewer.gui.picture.stance_tool import StanceTool
 from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.playback import Player
 from gaitviewer.gui.plots.curves import CurvesPanel
 from gaitviewer.gui.plots.sopf import SopfPanel
 from gaitviewer.gui.samples import Samples
+from gaitviewer.gui.stance_panel import StancePanel
 from gaitviewer.gui.status import Status
 from gaitviewer.gui.timeline.transport import Transport
 from gaitviewer.gui.video_panel import VideoPanel
@@ -54,14 +57,15 @@ if TYPE_CHECKING:
 _TOOLBAR = (
     "edit.undo edit.redo",
     "edit.correct_fit edit.pin edit.swap edit.exclude go.next_doubt",
-    "view.layer_1 view.layer_2 view.layer_3 view.layer_4",
+    "view.layer_1 view.layer_2 view.layer_3 view.layer_4 view.layer_5 view.layer_6 annotate.toggle",
     "view.follow view.whole view.video_only",
     "walk.compare file.export",
 )
 _WITH_TEXT = ("edit.correct_fit", "file.export")
 _PICTURE_MENU = (
     "edit.correct_fit edit.pin edit.unpin edit.swap edit.swap_onwards | "
-    "walk.mark clip.scale_line | view.follow view.whole"
+    "walk.mark clip.scale_line | "
+    "annotate.toggle annotate.remove annotate.copy_frame annotate.save_frame | view.follow view.whole"
 )
 _TIMELINE_MENU = (
     "edit.unpin edit.exclude | walk.trim_start walk.trim_end walk.split walk.delete | walk.events.delete "
@@ -88,6 +92,7 @@ class MainWindow(QMainWindow):
         self.view, self.network = PictureView(document), NetworkInstaller(document, self)
         self.player = Player(document, lambda: self.view.feed.is_current)
         self.correcting = CorrectionMenu(document, self.view, self.player)
+        self.annotating, self.stance = AnnotationMenu(document, self.view, self.player), StancePanel(document)
         self.notices = Notices(document, self.network, self.correcting.mark_walk)
         self.exporting = Exporter(document, self, self.notices.news)
         self.clip_list, self.video_panel = ClipList(document), VideoPanel(document, self.view, self.notices)
@@ -160,7 +165,7 @@ class MainWindow(QMainWindow):
         self.side.setAutoFillBackground(True)
         self.side.tabBar().setAccessibleName("Side panels")
         self.arrangement = Arrangement(
-            self.clip_list, self.video_panel, self.side, self.transport, self.curves, self.sopf
+            self.clip_list, self.video_panel, self.side, self.transport, self.curves, self.sopf, self.stance
         )
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.arrangement)
@@ -176,6 +181,7 @@ class MainWindow(QMainWindow):
         self.helping = HelpMenu(document, commands, self)
         commands.add(self.files.action_specs())
         commands.add([*self.correcting.action_specs(), *MeasurementMenu(document, self.view, self).action_specs()])
+        commands.add(self.annotating.action_specs())
         commands.add(declare_view_actions(document, self.view, self.transport.timeline))
         commands.add([*declare_go_actions(document, self.player, self.clip_list, self), *self.identify.action_specs()])
         commands.add([*self._declare_window_actions(), *self.samples.action_specs(), *self.helping.action_specs()])
@@ -233,6 +239,7 @@ class MainWindow(QMainWindow):
         self.identify.gallery.removed.connect(lambda *_: self.files.recent_changed.emit())
         document, gallery = self.document, self.identify.gallery
         self.view.touched.connect(self.player.pause)
+        self.view.tool_changed.connect(self._follow_tool)
         self.player.changed.connect(lambda: self.view.set_playing(self.player.playing))
         self.warming.compiling.connect(self.status.compiling.setVisible)
         self.files.gallery_given.connect(lambda path: gallery.open(path, then=lambda: self._reveal(self.identify)))
@@ -269,6 +276,16 @@ class MainWindow(QMainWindow):
         self.commands["edit.undo"].setText(f"Undo: {history.undoText()}".removesuffix(": "))
         self.commands["edit.redo"].setText(f"Redo: {history.redoText()}".removesuffix(": "))
         self.commands.refresh()
+
+    def _follow_tool(self) -> None:
+        tool = self.view.tool if isinstance(self.view.tool, StanceTool) else None
+        self.stance.attach(tool)
+        if tool:
+            tool.explaining_changed.connect(self._show_stance)
+        self._show_stance()
+
+    def _show_stance(self) -> None:
+        self.arrangement.show_stance(bool(self.stance.tool and self.stance.tool.explains))
 
     def _follow_clip(self) -> None:
         clip = self.document.clip

@@ -84,6 +84,8 @@ class VideoPanel(QFrame):
         for offer in offers:
             made = button(offer.title, offer.run, "primary" if offer is offers[-1] and len(offers) > 1 else "")
             made.setToolTip(offer.tip)
+            made.setCheckable(offer.checked is not None)
+            made.setChecked(bool(offer.checked))
             made.setFixedHeight(_BAR_HEIGHT - 8)
             row.addWidget(made)
         self._bars.addWidget(self.tool_strip)

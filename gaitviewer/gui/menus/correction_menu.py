@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from gaitviewer.gui.actions import ActionSpec
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.picture.mark_tool import MarkTool
-from gaitviewer.gui.picture.tools import ShapeTool, reset_walk
+from gaitviewer.gui.picture.stance_tool import StanceTool
+from gaitviewer.gui.picture.tools import reset_walk
 from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.playback import Player
 
@@ -33,12 +34,12 @@ class CorrectionMenu:
         walk = partial(ActionSpec, enabled=lambda: document.walk is not None)
         here = partial(ActionSpec, enabled=lambda: document.walk_here is not None)
         swap, cut = partial(ActionSpec, enabled=fitted_here), partial(ActionSpec, enabled=inside)
-        shaping = "Adjust the body where the legs are apart; the whole walk is tracked again from it"
+        shaping = "See and adjust the body in the double stance; the whole walk is tracked again from it"
         return [
             ActionSpec("edit.undo", "Undo", self.undo, "Ctrl+Z", "undo", enabled=history.canUndo),
             ActionSpec("edit.redo", "Redo", self.redo, "Ctrl+Shift+Z; Ctrl+Y", "redo", enabled=history.canRedo),
             searched("edit.correct_fit", "Correct the fit", self.correct_fit, "C", "human-edit", shaping),
-            ActionSpec("edit.snap", "Snap", self.snap, "S", enabled=lambda: type(self._view.tool) is ShapeTool),
+            ActionSpec("edit.snap", "Snap", self.snap, "S", enabled=lambda: isinstance(self._view.tool, StanceTool)),
             here(
                 "edit.pin", "Pin this pose", self.pin, "K", "pin-outline", "Hold every joint where it is in this frame"
             ),
@@ -98,18 +99,18 @@ class CorrectionMenu:
 
     def correct_fit(self) -> None:
         walk = self._document.walk
-        if type(self._view.tool) is ShapeTool:
+        if isinstance(self._view.tool, StanceTool):
             self._view.put_tool_away()
         elif walk is None:
             self.mark_walk()
         else:
             self._player.pause()
             self._document.select_walk(walk, walk.fit.stance_frame)
-            self._view.use(ShapeTool(self._document))
+            self._view.use(StanceTool(self._document))
             self._view.close_in()
 
     def snap(self) -> None:
-        assert isinstance(self._view.tool, ShapeTool)
+        assert isinstance(self._view.tool, StanceTool)
         self._view.tool.snap()
 
     def mark_walk(self) -> None:
@@ -184,7 +185,9 @@ class CorrectionMenu:
     def reset_clip(self) -> None:
         from gaitviewer.corrections.entries import NO_CORRECTIONS
 
-        self._document.edit("Reset the whole clip", NO_CORRECTIONS)
+        assert self._document.corrections
+        kept = NO_CORRECTIONS.changed(annotations=self._document.corrections.annotations)
+        self._document.edit("Reset the whole clip", kept)
 
     def delete_walk(self) -> None:
         from gaitviewer import editing

@@ -12,7 +12,7 @@ from gaitviewer.gui.actions import ActionSpec
 from gaitviewer.gui.dialogs import ask_files
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.menus.numbers import ask_number
-from gaitviewer.gui.picture.ruler import RulerTool
+from gaitviewer.gui.picture.scale_tool import ScaleTool
 from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.timeline.bar import EVENT_NAMES, describe_event, move_event
 from gaitviewer.settings import FRAME_RATES, HEIGHTS_M
@@ -133,7 +133,7 @@ class MeasurementMenu:
     def draw_scale(self) -> None:
         question = "How long is that line, in metres?"
         ask = partial(ask_number, self._window, "Scale", question, "Set", None, _LINE_LENGTHS_M)
-        self._view.use(RulerTool(self._document, ask))
+        self._view.use(ScaleTool(self._document, ask))
 
     def ask_frame_rate(self) -> None:
         clip = self._document.clip

@@ -9,7 +9,7 @@ from gaitviewer.gui.actions import ActionSpec
 from gaitviewer.gui.clip_list import ClipList
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.menus.numbers import ask_number
-from gaitviewer.gui.picture.canvas import MODEL
+from gaitviewer.gui.picture.canvas import ANNOTATIONS, MODEL
 from gaitviewer.gui.picture.layers import LAYERS
 from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.playback import Player
@@ -60,7 +60,7 @@ def declare_go_actions(document: Document, player: Player, clips: ClipList, wind
 
 def declare_view_actions(document: Document, view: PictureView, timeline: Timeline) -> list[ActionSpec]:
     pictures = partial(ActionSpec, enabled=lambda: document.frame_count > 0)
-    icons = {MODEL: "walk", **{layer: icon for layer, (icon, _) in LAYERS.items()}}
+    icons = {MODEL: "walk", **{title: layer.icon for title, layer in LAYERS.items()}, ANNOTATIONS: "draw"}
     themes: dict[theme.Mode, str] = {"system": "As the system", "light": "Light", "dark": "Dark"}
     return [
         *(

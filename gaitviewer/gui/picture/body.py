@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from gaitviewer.charts.palette import DARK, Palette
 from gaitviewer.gui.theme import tinted
@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from gaitviewer.biped.figure import Figure
     from gaitviewer.common.arrays import Floats
 
-_FAR_LEG_OPACITY = 0.8
-
+_FAR_LEG_FADING = 0.2  # from the side; from the front, neither leg is the far one
+_LINE, _HALO, _HALO_OPACITY = 1.6, 2.4, 0.7
+_USUAL_FONT_PX = 12
 _LEG_OPACITY, _TRUNK_OPACITY = 0.3, 0.14  # of the fill, which must leave the person visible
 
 
@@ -26,6 +27,16 @@ def polygon(points: Floats) -> QPolygonF:
 def round_pen(colour: str, width: float, opacity: float = 1, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     return QPen(tinted(colour, opacity), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def halo_pen(width: float) -> QPen:
+    """Return the dark edge that keeps a bright line of this width visible on a white wall."""
+    return round_pen(DARK.stage, _HALO * width, _HALO_OPACITY)
+
+
+def measure_unit(painter: QPainter) -> float:
+    """Return how many times wider than usual lines are drawn. They grow with the letters, as for a lecture."""
+    return max(painter.fontInfo().pixelSize() / _USUAL_FONT_PX, 1)
 
 
 def paint_figure(
@@ -39,15 +50,23 @@ def paint_figure(
     """Lines keep their width at any zoom. The bright colours suit video; pass `theme.colours()` on a panel."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    parts = [(part, to_screen.map(polygon(part.outline))) for part in figure.parts()]
-    head = next(outline for part, outline in parts if part.name == "head")
-    for part, whole in parts:
-        outline, colour = whole.subtracted(head) if part.name == "neck" else whole, colours.of_side(part.side)
-        painter.setOpacity(opacity * (1 if part.side in (None, figure.near_side) else _FAR_LEG_OPACITY))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(round_pen(colours.stage, 3.2, 0.45))  # keeps the outline visible on a pale wall
-        painter.drawPolygon(outline)
-        painter.setBrush(tinted(colour, _LEG_OPACITY if part.side else _TRUNK_OPACITY))
-        painter.setPen(round_pen(colours.doubt if doubtful and not part.side else colour, 1.5, dashed=doubtful))
-        painter.drawPolygon(outline)
+    shapes = {side: _unite(outlines, to_screen) for side, outlines in figure.group_outlines().items()}
+    shapes[None] = shapes[None].subtracted(shapes["left"]).subtracted(shapes["right"])
+    width = _LINE * measure_unit(painter)
+    for side, shape in shapes.items():
+        colour, is_far = colours.of_side(side), side not in (None, figure.near_side)
+        painter.setOpacity(opacity * (1 - is_far * _FAR_LEG_FADING * abs(figure.facing)))
+        painter.fillPath(shape, tinted(colour, _LEG_OPACITY if side else _TRUNK_OPACITY))
+        painter.strokePath(shape, halo_pen(width))
+        painter.strokePath(shape, round_pen(colours.doubt if doubtful and not side else colour, width, 1, doubtful))
     painter.restore()
+
+
+def _unite(outlines: list[Floats], to_screen: QTransform) -> QPainterPath:
+    whole = QPainterPath()
+    for outline in outlines:
+        part = QPainterPath()
+        part.addPolygon(to_screen.map(polygon(outline)))
+        part.closeSubpath()
+        whole = whole.united(part)
+    return whole

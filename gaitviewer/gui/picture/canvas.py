@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -13,15 +13,16 @@ from gaitviewer.gui import theme
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.picture.body import paint_figure
 from gaitviewer.gui.picture.feed import Feed
-from gaitviewer.gui.picture.layers import LAYERS, paint_caption, paint_ruler
+from gaitviewer.gui.picture.layers import JOINT_ANGLES, LAYERS
 from gaitviewer.gui.picture.mark_tool import MarkTool
+from gaitviewer.gui.picture.sketch import find_placing, paint_caption, paint_sketch
 from gaitviewer.gui.picture.tools import PinTool, Tool
 from gaitviewer.gui.picture.viewport import Viewport
 
 if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
-MODEL = "Model"
+MODEL, ANNOTATIONS = "Model", "Annotations"
 _OTHERS_OPACITY = 0.45
 _MARGIN = 8
 
@@ -33,7 +34,7 @@ class Canvas(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document, self.feed, self.viewport = document, Feed(document, self), Viewport()
-        self.layers = {MODEL}
+        self.layers = {MODEL, ANNOTATIONS}
         self.overlay_hidden = False
         self.pinning = PinTool(document)
         self.tool: Tool = self.pinning
@@ -44,6 +45,8 @@ class Canvas(QWidget):
         self.pinning.changed.connect(self.update)
         document.clip_changed.connect(self._follow_clip)
         document.walk_changed.connect(self.update)
+        document.span_changed.connect(self.update)
+        document.preview_changed.connect(self.update)
         theme.on_change(self.update)
 
     def use(self, tool: Tool | None) -> None:
@@ -53,14 +56,16 @@ class Canvas(QWidget):
             tool.changed.connect(self.update)
             tool.finished.connect(self.put_tool_away)
             self.overlay_hidden = False
-            self.layers.add(MODEL)
+            if tool.moves_body:
+                self.layers.add(MODEL)
         self.setCursor(self.tool.cursor)
         self.tool_changed.emit()
         self.update()
 
     def put_tool_away(self) -> None:
         if self.tool is not self.pinning:
-            self.fit()
+            if self.tool.moves_body:
+                self.fit()
             self.use(None)
 
     def toggle_layer(self, layer: str) -> None:
@@ -119,42 +124,66 @@ class Canvas(QWidget):
         assert self.feed.image is not None
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # it would take Qt's slow path for pictures
         painter.drawImage(to_screen.mapRect(QRectF(QPointF(), self.viewport.picture)), self.feed.image)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.paint_overlay(painter, to_screen, opacity)
+
+    def paint_overlay(self, painter: QPainter, to_screen: QTransform, opacity: float = 1) -> None:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         if self.overlay_hidden:
             return
         frame, marking = self.feed.frame, isinstance(self.tool, MarkTool)
         worked_on = self.tool.figure() if self.feed.is_current or marking else None
+        if self.feed.is_current:
+            self.tool.paint_under(painter, to_screen)
         for walk in self.walks_shown():
-            for layer, (_, paint) in LAYERS.items():
-                if layer in self.layers:
-                    paint(painter, walk, frame, to_screen)
+            current, row = walk is self.document.walk and not marking, frame - walk.fit.first_frame
+            self._paint_layers(painter, walk, to_screen, labels=False)
             if MODEL in self.layers:
-                current, row = walk is self.document.walk and not marking, frame - walk.fit.first_frame
                 strength = opacity if current and not walk.fit.excluded[row] else _OTHERS_OPACITY * opacity
                 figure = (current and worked_on) or walk.fit.figure(frame)
                 paint_figure(painter, figure, to_screen, strength, bool(walk.fit.doubtful[row]))
+            if current and not (self.tool.moves_body and self.tool.describe()):  # which then shows another body
+                self._paint_layers(painter, self.document.preview or walk, to_screen, labels=True)
         if marking and worked_on:
             paint_figure(painter, worked_on, to_screen, opacity)
-        self._paint_scale(painter, to_screen)
+        self._paint_annotations(painter, to_screen)
 
     def paint_handles(self, painter: QPainter) -> None:
         """For the subclass that lets a hand in."""
 
-    def _paint_scale(self, painter: QPainter, to_screen: QTransform) -> None:
-        stored = self.document.corrections and self.document.corrections.scale_line
-        if drawn := self.tool.line():
-            paint_ruler(painter, to_screen.map(QLineF(*drawn[0], *drawn[1])), "")
-        elif stored:
-            paint_ruler(painter, to_screen.map(QLineF(*stored.start, *stored.end)), f"{stored.length_m:g} m")
+    def _paint_layers(self, painter: QPainter, walk: WalkAnalysis, to_screen: QTransform, labels: bool) -> None:
+        for title, layer in LAYERS.items():
+            if title in self.layers and layer.is_label == labels:
+                painter.save()
+                layer.paint(painter, walk, self.feed.frame, to_screen)
+                painter.restore()
+
+    def _paint_annotations(self, painter: QPainter, to_screen: QTransform) -> None:
+        """Paint the line that gives the scale too."""
+        corrections, drawn = self.document.corrections, self.tool.line()
+        shown = self.tool.list_annotations(self.feed.frame) if ANNOTATIONS in self.layers else []
+        if not (corrections and (shown or drawn or corrections.scale_line)):
+            return
+        from gaitviewer.charts.sketch import sketch_annotations, sketch_ruler
+
+        placing, stored = find_placing(painter, to_screen), corrections.scale_line
+        sketch = sketch_annotations(shown, corrections, self.document.walks, placing)
+        if ends := drawn or (stored and (stored.start, stored.end)):
+            text = f"{stored.length_m:g} m" if stored and not drawn else ""
+            sketch += sketch_ruler([placing.map(end) for end in ends], text, placing.unit)
+        paint_sketch(painter, sketch)
 
     def _paint_verdict(self, painter: QPainter) -> None:
-        shown = self.walks_shown()
-        if shown and shown[-1] is self.document.walk:
-            fit, corner = shown[-1].fit, self.visible_picture().topLeft() + QPointF(_MARGIN, _MARGIN)
-            if fit.excluded[self.feed.frame - fit.first_frame]:
+        shown, corner = self.walks_shown(), self.visible_picture().topLeft() + QPointF(_MARGIN, _MARGIN)
+        if caption := self.tool.describe():
+            paint_caption(painter, corner, caption)
+        elif shown and shown[-1] is self.document.walk:
+            fit, row = shown[-1].fit, self.feed.frame - shown[-1].first_frame
+            if fit.excluded[row]:
                 paint_caption(painter, corner, "Excluded")
-            elif fit.doubtful[self.feed.frame - fit.first_frame]:
+            elif fit.doubtful[row]:
                 paint_caption(painter, corner, "Doubtful fit", DARK.doubt)
+            elif JOINT_ANGLES in self.layers and not fit.shows_sagittal[row]:
+                paint_caption(painter, corner, "No joint angles from the front or back")
 
     def _follow_clip(self) -> None:
         clip = self.document.clip

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -60,6 +61,12 @@ class Feed(QObject):
         """How many of the screen's pixels one of the picture's covers."""
         self._scale = min(max(math.ceil(scale * _SIZE_STEPS), 1) / _SIZE_STEPS, 1)
         self._decode()
+
+    def prepare_decoding(self) -> Callable[[], QImage]:
+        """Return a function that gives `frame` at full size, for a job to call."""
+        browser, frame = self._browser, self.frame
+        assert browser
+        return lambda: make_image(browser.exact(frame))
 
     def close(self) -> None:
         self._runner.cancel()

@@ -21,10 +21,12 @@ class DragHandle(NamedTuple):
     key: str  # such as "left_knee"
     point: Point  # in the picture
     kind: Literal["joint", "pinned", "size"] = "joint"
+    title: str = ""  # if the key does not name it
 
     @property
     def name(self) -> str:
-        return self.key.replace("_top", " width, top").replace("_bottom", " width, bottom").replace("_", " ")
+        named = self.key.replace("_top", " width, top").replace("_bottom", " width, bottom").replace("_", " ")
+        return self.title or named
 
     def on_screen(self, to_screen: QTransform, area: QRectF) -> QPointF:
         """Return where it is drawn. One that lies out of sight waits at the view's edge."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QPainter, QTransform
 
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.jobs import Runner
@@ -15,7 +16,7 @@ from gaitviewer.gui.picture.handles import DragHandle, Point
 
 if TYPE_CHECKING:
     from gaitviewer.biped.figure import Figure
-    from gaitviewer.corrections.entries import Corrections, Handle, Width
+    from gaitviewer.corrections.entries import Annotation, Corrections, Handle, Width
 
 _SIZE = "size"  # the handle on the head, which makes the whole body larger or smaller
 _BODY = "whole_body"  # the handle in the middle of the trunk
@@ -28,6 +29,7 @@ class ToolAction(NamedTuple):
     title: str
     run: Callable[[], object]
     tip: str = ""
+    checked: bool | None = None  # if it is a switch
 
 
 class Tool(QObject):
@@ -36,6 +38,7 @@ class Tool(QObject):
 
     title, advice = "", ""  # shown in place of the toolbar
     cursor = Qt.CursorShape.ArrowCursor
+    moves_body = True  # so it needs the body shown, and leaves the view as it was before
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -51,6 +54,17 @@ class Tool(QObject):
 
     def line(self) -> tuple[Point, Point] | None:
         return None
+
+    def list_annotations(self, frame: int) -> list[Annotation]:
+        """Return a frame's annotations, as the drag under way would leave them."""
+        return self.document.corrections.annotations_in(frame, frame) if self.document.corrections else []
+
+    def describe(self) -> str:
+        """Return a caption for the picture's corner."""
+        return ""
+
+    def paint_under(self, painter: QPainter, to_screen: QTransform) -> None:
+        """Paint between the picture and the body."""
 
     def handles(self) -> list[DragHandle]:
         return []
@@ -70,6 +84,22 @@ class Tool(QObject):
 
     def abandon(self) -> None:
         raise NotImplementedError
+
+    def hover(self, at: Point) -> None:
+        """Follow the pointer while no button is down."""
+
+    def click(self, at: Point) -> None:
+        """Take a press beside the handles that did not become a drag."""
+
+    def open(self, handle: DragHandle) -> None:
+        """Take a double click on a handle."""
+
+    def remove(self, handle: DragHandle) -> None:
+        """Remove what the handle belongs to. The body's handles belong to nothing that can be removed."""
+
+    def cancel(self) -> bool:
+        """End what is under way between drags, and return whether there was anything."""
+        return False
 
 
 class _Draft(NamedTuple):
@@ -176,7 +206,6 @@ class PinTool(_Posing):
 
 
 class ShapeTool(_Posing):
-    title = "Shaping the body"
     advice = "Drag any handle. The whole walk is tracked again from this body."
 
     def __init__(self, document: Document) -> None:

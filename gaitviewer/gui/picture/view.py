@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QWheelEvent
 
 from gaitviewer.gui.document import Document
-from gaitviewer.gui.picture.canvas import MODEL, Canvas
+from gaitviewer.gui.picture.canvas import ANNOTATIONS, MODEL, Canvas
 from gaitviewer.gui.picture.handles import LENS_POWER, DragHandle, Point, find_handle, paint_handle, paint_magnifier
-from gaitviewer.gui.picture.layers import paint_caption
+from gaitviewer.gui.picture.sketch import measure_caption, paint_caption
 
 _CLICK_PX = 3  # a press that moves less than this is a click
 _ZOOM_A_NOTCH = 1.25
@@ -48,7 +48,8 @@ class PictureView(Canvas):
         self.tool_changed.connect(self._let_go)
 
     def handles(self) -> list[DragHandle]:
-        hidden = self.overlay_hidden or MODEL not in self.layers or self.feed.reads_ahead or not self.feed.is_current
+        layer = MODEL if self.tool.moves_body else ANNOTATIONS
+        hidden = self.overlay_hidden or layer not in self.layers or self.feed.reads_ahead or not self.feed.is_current
         return [] if hidden else self.tool.handles()
 
     def place_of(self, handle: DragHandle) -> QPointF:
@@ -72,10 +73,10 @@ class PictureView(Canvas):
         """End the innermost thing under way, as Esc does. Return False if there was none."""
         if self._drag or self.selected:
             self._let_go()
-        elif self.tool is not self.pinning:
-            self.put_tool_away()
-        else:
+        elif self.tool is self.pinning:
             return False
+        elif not self.tool.cancel():
+            self.put_tool_away()
         return True
 
     def paint_handles(self, painter: QPainter) -> None:
@@ -89,9 +90,9 @@ class PictureView(Canvas):
             )
         if handle := next((handle for handle in handles if handle.key == (held or self._hovered)), None):
             advice = ": arrow keys move it, Esc lets go" if handle.key == self.selected else ""
-            paint_caption(
-                painter, self.visible_picture().bottomLeft() + QPointF(8, -31), handle.name.capitalize() + advice
-            )
+            text = handle.name[0].upper() + handle.name[1:] + advice
+            above = QPointF(8, -8 - measure_caption(painter, text).height())
+            paint_caption(painter, self.visible_picture().bottomLeft() + above, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = event.position()
@@ -111,6 +112,7 @@ class PictureView(Canvas):
         place, drag = event.position(), self._drag
         if drag is None:
             self._hover(self._handle_at(place))
+            self.tool.hover(self._in_picture(place))
             return
         drag.moved = drag.moved or QLineF(drag.start, place).length() >= _CLICK_PX
         if not drag.moved:
@@ -136,9 +138,17 @@ class PictureView(Canvas):
         elif drag.edits:
             self.tool.abandon()
             self.selected = drag.handle.key if drag.handle else None
+            if drag.handle is None:
+                self.tool.click(self._in_picture(drag.start))
         elif not drag.moved:
             self._choose_person(self._in_picture(drag.start))
         self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self.tool.moves_body and (handle := self._handle_at(event.position())):
+            self.tool.open(handle)
+        else:
+            self.mousePressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)
@@ -151,12 +161,20 @@ class PictureView(Canvas):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.zoom_by(1 + event.value(), event.position())
             return True
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._nudges(event):
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and (self._nudges(event) or self._find_doomed(event))
+        ):
             event.accept()  # or the arrows would step through the frames
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if doomed := self._find_doomed(event):
+            self._let_go()
+            self.tool.remove(doomed)
+            return
         handle = next((handle for handle in self.handles() if handle.key == self.selected), None)
         if not (handle and self._nudges(event)):
             event.ignore()
@@ -177,6 +195,12 @@ class PictureView(Canvas):
     def _nudges(self, event: QKeyEvent) -> bool:
         others = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
         return self.selected is not None and event.key() in _ARROWS and not event.modifiers() & others
+
+    def _find_doomed(self, event: QKeyEvent) -> DragHandle | None:
+        """Return the annotation's handle that this key removes: the selected one, or that under the pointer."""
+        if self.tool.moves_body or event.key() not in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) or event.modifiers():
+            return None
+        return next((handle for handle in self.handles() if handle.key == (self.selected or self._hovered)), None)
 
     def _follow_frame(self, frame: int) -> None:
         if frame != self._frame:

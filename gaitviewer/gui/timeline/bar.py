@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import html
 from typing import TYPE_CHECKING, Literal
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QMarginsF, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -25,7 +26,7 @@ from gaitviewer.gui.picture.body import round_pen
 from gaitviewer.gui.timeline import lanes
 
 if TYPE_CHECKING:
-    from gaitviewer.corrections.entries import EventKind
+    from gaitviewer.corrections.entries import Annotation, EventKind
     from gaitviewer.gait.events import Event
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
@@ -34,7 +35,8 @@ _FEWEST_FRAMES = 20
 _ZOOM_A_NOTCH = 1.3
 _PAGE_MARGIN = 0.1  # of the width; playback turns a page, while a hand pushes the edge along
 _REACH_PX = 6
-_KEY = "Pink: doubtful\nHatched: excluded\nDiamonds: pins\nLine above: what the last edit changed"
+_KEY = ("Pink: doubtful\nHatched: excluded\nDiamonds: pins, and in green the double stance\n"
+"Line above: what the last edit changed")
 _HOW = "Drag to scrub, Shift-drag to select a range, scroll to zoom"
 
 
@@ -153,6 +155,9 @@ class Timeline(QWidget):
         return super().event(event)
 
     def _tip(self, place: QPointF) -> str:
+        if marked := self._annotations_at(place):
+            lines = (html.escape(f"{each.kind.capitalize()}: {each.text}".removesuffix(": ")) for each in marked)
+            return f"<p>{'<br>'.join(lines)}</p>"
         if found := self._event_at(place):
             event = found[1]
             return f"{describe_event(event).capitalize()} at {event.time_s:.3f} s\nDrag to move it"
@@ -166,6 +171,8 @@ class Timeline(QWidget):
         frame, walk = self._frame_at(place.x()), self._walk_at(place)
         if found := self._event_at(place):
             self.document.select_walk(found[0], round(found[1].moment))
+        elif marked := self._annotations_at(place):
+            self.document.seek(min(max(frame, marked[0].first_frame), marked[0].last_frame))
         elif walk:
             pins = [pin.frame for pin in (*walk.corrections.pins, *walk.corrections.stances)]
             near = [pin for pin in pins if abs(self.scale.x(pin) - place.x()) <= _REACH_PX]
@@ -180,6 +187,13 @@ class Timeline(QWidget):
         walks = self.document.walks
         boxes = lanes.lay_out_walks(walks, self.scale)
         return next((walk for walk, box in zip(walks, boxes, strict=True) if box.contains(place)), None)
+
+    def _annotations_at(self, place: QPointF) -> list[Annotation]:
+        stored, reach = (
+            self.document.corrections.annotations if self.document.corrections else (),
+            QMarginsF(1, 1, 1, 3),
+        )
+        return [each for each in stored if (lanes.lay_out_annotation(each, self.scale) + reach).contains(place)]
 
     def _event_at(self, place: QPointF) -> tuple[WalkAnalysis, Event] | None:
         scale, height = self.scale, lanes.STANCE_HEIGHT

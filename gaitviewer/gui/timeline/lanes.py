@@ -18,6 +18,7 @@ from gaitviewer.gui.playback import find_runs
 
 if TYPE_CHECKING:
     from gaitviewer.common.arrays import Floats
+    from gaitviewer.corrections.entries import Annotation
     from gaitviewer.pipeline.analysis import WalkAnalysis
     from gaitviewer.skeleton import Side
 
@@ -26,6 +27,7 @@ LEFT, RIGHT = 22, 12  # margins
 WALKS_TOP, WALKS_HEIGHT = 19, 23
 STANCE_TOPS: dict[Side, int] = {"left": 47, "right": 59}
 STANCE_HEIGHT = 8
+_ANNOTATIONS_TOP, _ANNOTATIONS_HEIGHT, _NARROWEST_ANNOTATION = 0.5, 4, 8
 _OTHER_WALKS_OPACITY, _TURN_OPACITY = 0.45, 0.22
 _LABEL_EVERY_PX = 70
 _CLOSEST_EVENTS_PX = 1.5  # for a frame; on a tighter scale the marks of events would hide the bars
@@ -68,6 +70,12 @@ def lay_out_walks(walks: Sequence[WalkAnalysis], scale: TimeScale) -> list[QRect
     ]
 
 
+def lay_out_annotation(annotation: Annotation, scale: TimeScale) -> QRectF:
+    box = scale.box(annotation.first_frame, annotation.last_frame, _ANNOTATIONS_TOP, _ANNOTATIONS_HEIGHT)
+    spare = max(_NARROWEST_ANNOTATION - box.width(), 0) / 2
+    return box.adjusted(-spare, 0, spare, 0)
+
+
 def paint_lanes(painter: QPainter, document: Document, scale: TimeScale) -> None:
     """Paint all that stays still while the video plays."""
     colours, length = theme.colours(), scale.width - LEFT - RIGHT
@@ -89,6 +97,8 @@ def paint_lanes(painter: QPainter, document: Document, scale: TimeScale) -> None
             _paint_walk(painter, walk, number, box, scale, walk is document.walk)
     for walk in document.walks_beside_current():
         _paint_stances(painter, walk, scale, 1 if walk is document.walk else _OTHER_WALKS_OPACITY)
+    for annotation in document.corrections.annotations if document.corrections else ():
+        _fill(painter, lay_out_annotation(annotation, scale), QColor(colours.series[2]), 2)
     if document.walk and (ghost := document.ghost):
         for first, last in find_runs((ghost.joints != document.walk.fit.joints).any(axis=(1, 2))):
             reach = scale.box(ghost.first_frame + first, ghost.first_frame + last, WALKS_TOP - 4, 3)
@@ -143,6 +153,9 @@ def _paint_walk(
     title = next((text for text in titles if painter.fontMetrics().horizontalAdvance(text) < room.width()), "")
     painter.setPen(QColor(colours.text if current else colours.muted))
     painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, title if room.height() >= 10 else "")
+    painter.setPen(round_pen(colours.accent, 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawPolygon(diamond(QPointF(scale.x(walk.fit.stance_frame), box.center().y()), 4))
     painter.setPen(round_pen(colours.panel, 1))
     for placed, colour in ((walk.corrections.pins, colours.text), (walk.corrections.stances, colours.accent)):
         painter.setBrush(QColor(colour))

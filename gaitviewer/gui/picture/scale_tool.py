@@ -9,7 +9,7 @@ from gaitviewer.gui.picture.handles import DragHandle, Point
 from gaitviewer.gui.picture.tools import Tool, ToolAction
 
 
-class RulerTool(Tool):
+class ScaleTool(Tool):
     title = "Drawing the scale"
     advice = "Drag along something of known length that is as far away as the walker."
     cursor = Qt.CursorShape.CrossCursor
