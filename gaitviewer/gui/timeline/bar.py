@@ -35,8 +35,10 @@ _FEWEST_FRAMES = 20
 _ZOOM_A_NOTCH = 1.3
 _PAGE_MARGIN = 0.1  # of the width; playback turns a page, while a hand pushes the edge along
 _REACH_PX = 6
-_KEY = ("Pink: doubtful\nHatched: excluded\nDiamonds: pins, and in green the double stance\n"
-"Line above: what the last edit changed")
+_KEY = (
+    "Pink: doubtful\nHatched: excluded\nDiamonds: pins, and in green the double stance\n"
+    "Line above: what the last edit changed"
+)
 _HOW = "Drag to scrub, Shift-drag to select a range, scroll to zoom"
 
 
