@@ -24,6 +24,7 @@ class Refusal(Enum):
     CAMERA_ADVANCES = (
         "The camera moves forwards or backwards, or zooms, so there is no one background to find people by."
     )
+    CAMERA_MOVES = "The camera moves, and nobody who walks could be told from the background."
     TOO_SMALL = "The person is too small in the picture for their legs to be seen. Film from closer, or zoom in."
     TOO_SHORT = "The person is in view for less than one step. Film from further away, so that several steps fit."
     RIDING = "The person sits and pedals, and their feet carry no weight. Only walking and running are measured."
@@ -45,10 +46,15 @@ def choose_refusal(refusals: Collection[Refusal], detector: MotionDetector, need
     `needs_travel` says that the source of masks cannot see someone who stays on the spot.
     """
     reasons, lasting = {*refusals, Refusal.NOBODY}, find_lasting_tracks(detector)
-    if any(_is_approaching(track, detector.store) for track in lasting):
-        reasons.add(Refusal.FRONTAL)
-    if any(map(is_long_bodied, lasting)):
-        reasons.add(Refusal.NOT_UPRIGHT)
+    if not detector.store.camera_shifts.any():
+        if any(_is_approaching(track, detector.store) for track in lasting):
+            reasons.add(Refusal.FRONTAL)
+        if lasting and is_long_bodied(max(lasting, key=lambda track: sum(detection.area for detection in track))):
+            reasons.add(Refusal.NOT_UPRIGHT)
+    elif (
+        needs_travel and lasting
+    ):  # what differs from a moving background is mostly parallax, whose shape and growth say nothing
+        reasons = {Refusal.CAMERA_MOVES}
     if detector.camera_advances:
         reasons.add(Refusal.CAMERA_ADVANCES)
     if lasting:

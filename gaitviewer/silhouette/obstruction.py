@@ -12,12 +12,13 @@ _SAMPLES = 48
 _TOUCHING_PX = 1.5  # of the crop, from the picture's edge
 _CUT_HEAD = 0.075  # body heights of outline along that edge; a crown that only touches it has less
 _ANKLE_PX = 8  # the lowest rows, in which feet are at several levels and cut legs all end at one
-_SAME_LEVEL_PX, _FLAT = 0.5, 0.48  # and the share of those columns that end at the lowest level
+_SAME_LEVEL_PX, _FLAT = 0.5, 0.52  # and the share of those columns that end at the lowest level
 _EDGE_LEVELS, _EDGE_QUANTILE = 12, 0.3  # of contrast, along most of the crop's width
 _LONG_STEPS = 0.12  # body heights by which the legs open; with such steps, real feet are never both flat
 _SIDE_ON_DEG = 40
-_OPEN_QUANTILE = 0.9
-_CLOTH, _PARTED = 0.18, 0.02  # body heights: the shins' usual width, and the gap between them at their widest
+_APART_QUANTILE, _OPEN_QUANTILE = 0.7, 0.9
+_CLOTH, _PARTED = 0.27, 0.02  # body heights at the widest stride: more than two shins fill, and the gap between them
+_HEM = 0.6  # of that width; ankles that are narrower come out from under a hem
 _BAND = 0.03  # body heights; a row with less outline, on average, is hidden
 _TWO_HEADS, _TWO_TRUNKS = 0.21, 0.27  # body heights across
 _SLIDING = 0.47  # the share of the upper body's outline that comes and goes
@@ -30,6 +31,7 @@ def select_rows(highest: float, lowest: float) -> slice:
 
 _HEAD, _CHEST, _UPPER_BODY = select_rows(0.98, 0.81), select_rows(0.85, 0.69), select_rows(1, 0.55)
 _LEGS, _SHINS, _FEET = select_rows(0.5, 0.1), select_rows(0.23, 0.11), select_rows(0.1, 0)
+_ANKLES = select_rows(0.1, 0.06)
 
 
 def measure_spans(solid: Bools) -> Floats:
@@ -48,10 +50,10 @@ def mark_cuts(walk: Walk) -> Walk:
     if walk.pictures is None and np.mean(at_top & at_bottom) > 0.5:  # silhouettes that were cropped to the body
         return walk
     head = at_top & (coverage[each, np.minimum(top + 1, CROP_HEIGHT - 1)].sum(axis=1) > _CUT_HEAD * BODY_PX)
-    flat = _measure_flatness(coverage, bottom) > _FLAT
+    flatness, spans = _measure_flatness(coverage, bottom), measure_spans(solid[:, _FEET]).max(axis=1)
     # A wall is there all along, whereas the picture's edge may cut only someone who comes closer.
-    walled = flat.mean() > 0.5 and _ends_at_a_wall(walk, rows, solid, bottom)
-    cut = np.column_stack([head, (flat & at_bottom) | walled])
+    walled = _end_flat(flatness, spans) and _ends_at_a_wall(walk, rows, spans, bottom)
+    cut = np.column_stack([head, (at_bottom & _end_flat(flatness[at_bottom], spans[at_bottom])) | walled])
     stride = 2 * round(len(rows) / max(float(np.ptp(walk.step_phase)), 1)) + 1
     cut = median_filter(cut, (2 * stride + 1, 1), mode="reflect")
     if not cut.any():
@@ -70,14 +72,16 @@ def _measure_flatness(coverage: Floats, bottom: Ints) -> Floats:
     return (ends > ends.max(axis=1, keepdims=True) - _SAME_LEVEL_PX).sum(axis=1) / np.maximum(filled.sum(axis=1), 1)
 
 
-def _ends_at_a_wall(walk: Walk, rows: Ints, solid: Bools, bottom: Ints) -> bool:
+def _end_flat(flatness: Floats, spans: Floats) -> bool:
+    """Return whether both legs end at one level even when they are furthest apart, where feet are on heel and toe."""
+    return bool(len(spans) and np.median(flatness[spans >= np.quantile(spans, _APART_QUANTILE)]) > _FLAT)
+
+
+def _ends_at_a_wall(walk: Walk, rows: Ints, spans: Floats, bottom: Ints) -> bool:
     """Return whether a flat end is no pair of flat feet: the legs open wide, or an edge runs along it."""
     if walk.pictures is None:
         return False
-    if (
-        np.ptp(np.quantile(measure_spans(solid[:, _FEET]).max(axis=1), [1 - _OPEN_QUANTILE, _OPEN_QUANTILE]))
-        > _LONG_STEPS
-    ):
+    if np.ptp(np.quantile(spans, [1 - _OPEN_QUANTILE, _OPEN_QUANTILE])) > _LONG_STEPS:
         return True
     contrasts = []
     for row, end in list(zip(rows, bottom.clip(2, CROP_HEIGHT - 2), strict=True))[::4]:
@@ -97,7 +101,8 @@ def find_obstruction(walk: Walk) -> Obstruction:
     if widths[:, _LEGS].mean(axis=0).min() < _BAND:
         return "band"
     gaps = (measure_spans(solid) - widths)[:, _SHINS].mean(axis=1)
-    is_cloth = np.median(widths[:, _SHINS]) > _CLOTH and np.quantile(gaps, _OPEN_QUANTILE) < _PARTED
+    shins, ankles = (np.quantile(widths[:, rows].mean(axis=1), _OPEN_QUANTILE) for rows in (_SHINS, _ANKLES))
+    is_cloth = (shins > _CLOTH or ankles < _HEM * shins) and np.quantile(gaps, _OPEN_QUANTILE) < _PARTED
     return "skirt" if is_cloth and abs(walk.view_deg) < _SIDE_ON_DEG else ""
 
 

@@ -42,6 +42,7 @@ _POOR_SHARE = 0.25  # of the walks' frames; with more poor masks than this the u
 _ASPECT_SLACK = 0.02  # by which a picture of the empty scene may differ in shape, as rounding makes it
 _FIRST_SEARCH_SHARE, _BACKGROUND_SHARE = 0.9, 0.4  # of the progress bar, and of the first search
 
+_NETWORK_MENDS = (Refusal.ON_THE_SPOT, Refusal.FRONTAL, Refusal.CAMERA_ADVANCES, Refusal.CAMERA_MOVES, Refusal.NO_STEPS)
 _POOR_MASKS = "The walker is hard to tell from the background, so the fit may be poor."
 _GET_THE_NETWORK = "The person network would help: `gaitviewer model` gets it."
 _USE_THE_NETWORK = "The person network would help: choose `auto` or `network` silhouettes."
@@ -145,7 +146,7 @@ def find_walks(
             [refusal for _, refusal in search.refused], detector, search.source.subtracts_background
         )
         notes.append(refusal.value)
-        needs_help &= refusal in (Refusal.ON_THE_SPOT, Refusal.FRONTAL, Refusal.CAMERA_ADVANCES, Refusal.NO_STEPS)
+        needs_help &= refusal in _NETWORK_MENDS
     needs_help &= network_supported() and not may_choose
     if needs_help:
         notes.append(_USE_THE_NETWORK if network_installed() else _GET_THE_NETWORK)
