@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from gaitviewer.common.progress import Progress
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gaitviewer.recognition.identification import Identification
 
 _WALKERS_PX = (190, 116)
+_USUAL_SIZE = QSize(320, 130)  # beyond this width and height, the pictures and charts grow
 _CHART_PX = 128
 _PLACES = ("First", "Second", "Third")
 
@@ -44,7 +45,7 @@ def headline(answer: Identification) -> tuple[str, str, str]:
 class AnswerView(QScrollArea):
     compare_asked = Signal(object)  # a Choice
 
-    def __init__(self, document: Document, opened: OpenGallery) -> None:
+    def __init__(self, document: Document, opened: OpenGallery, headed: bool = True) -> None:
         super().__init__()
         self.answer: Identification | None = None
         self.pair: Pair | None = None
@@ -58,6 +59,8 @@ class AnswerView(QScrollArea):
         self.compare_button = button("Compare…", self._ask_to_compare, "link")
         self.compare_button.setToolTip("See the two walks large, with all their curves")
         self._lay_out()
+        for part in () if headed else (self._icon, self.title, self.compare_button, self.reason):
+            part.hide()
         self.ranking.chosen.connect(self.load_pair)
         self.grid.dragged.connect(self._seek)
         document.frame_changed.connect(self._follow)
@@ -95,6 +98,12 @@ class AnswerView(QScrollArea):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        growth = max(min(self.width() / _USUAL_SIZE.width(), self.height() / _USUAL_SIZE.height()), 1)
+        self.walkers.setFixedSize(QSize(*_WALKERS_PX) * growth)
+        self.grid.setFixedHeight(round(3 * _CHART_PX * growth))
 
     def _lay_out(self) -> None:
         self.reason.setStyleSheet("font-size: 11px")

@@ -32,6 +32,7 @@ _LAST_GALLERY = "panels/last_gallery"
 
 class IdentifyPanel(QWidget):
     identified = Signal(object)  # an Identification
+    state_changed = Signal()  # the answer, or why there is none
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -280,6 +281,7 @@ class IdentifyPanel(QWidget):
         elif not self._has_walk():
             self.hint.say("No answer", "This clip has no walk to compare.")
         self._pages.setCurrentWidget(page)
+        self.state_changed.emit()
 
     def _show_menu(self) -> None:
         menu = QMenu(self)
