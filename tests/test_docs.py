@@ -24,7 +24,7 @@ from gaitviewer.synthetic import sample
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 COMMANDS = get_command(app).commands
-ONLY_PARSED = ("open", "demo", "model")  # they need a screen or the internet, and have tests of their own
+ONLY_PARSED = ("open", "demo", "live", "model")  # they need a screen or the internet, and have tests of their own
 INSTALLING = ("pip", "pipx", "venv", "git", "cd", "sudo", "apt-get", "source")  # left to scripts/check-install
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=[page.relative_to(ROOT).as_posix() for page in PAGES])

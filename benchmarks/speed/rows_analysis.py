@@ -65,17 +65,17 @@ def row_distribution(bench: Bench) -> Iterator[Figure]:
 def row_long_clip(bench: Bench) -> Iterator[Figure]:
     compile_kernels(bench)
     yield _measure_growth(bench, "1080p", "passes at 1080p", BACKGROUND)
-    yield Figure("Peak memory for the longer of those", _read_peak_mb(), "MB", at_most=1000)
+    yield Figure("Peak memory for the longer of those", measure_peak_memory_mb(), "MB", at_most=1000)
 
 
 def row_long_walk(bench: Bench) -> Iterator[Figure]:
     _require_network()
     _time_analysis(bench.copy_clip("treadmill"), NETWORK)  # loads the network
     yield _measure_growth(bench, "treadmill", "a treadmill walk at 15 frames/s", NETWORK)
-    yield Figure("Peak memory for the longer of those", _read_peak_mb(), "MB")
+    yield Figure("Peak memory for the longer of those", measure_peak_memory_mb(), "MB")
 
 
-def _read_peak_mb() -> float:
+def measure_peak_memory_mb() -> float:
     import resource  # not on Windows, where the other rows should still run
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -34,3 +34,22 @@ def demo(
     from gaitviewer.gui.demo import run
 
     raise typer.Exit(run(screenshot))
+
+
+def live(
+    videos: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="VIDEO", exists=True, help="Play these in real time, in place of a camera."),
+    ] = None,
+    gallery: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", exists=True, dir_okay=False, help="Whom to name; by default the last one open."),
+    ] = None,
+) -> None:
+    """Follow and name people as they walk past a camera.
+
+    Nothing is written to disk until you enrol or keep a pass.
+    """
+    from gaitviewer.gui.app import run_live
+
+    raise typer.Exit(run_live(videos or [], gallery))

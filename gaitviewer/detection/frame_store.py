@@ -10,7 +10,7 @@ import numpy as np
 
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.detection.transforms import build_scaling
-from gaitviewer.video.clip import Clip
+from gaitviewer.video.clip import Clip, Size
 
 WORKING_AREA = 640 * 360  # a walker a third as tall as the picture still has more pixels than a crop
 _MEMORY_BYTES = 230e6
@@ -35,17 +35,19 @@ def _take_buffer(size: int) -> Pixels:
     return np.empty(max(size, int(_MEMORY_BYTES)), np.uint8)  # what is never written to takes no memory
 
 
+def shrink_to_area(size: Size, area: float) -> Size:
+    """Return a size of the same shape with about so many pixels, or this one if it has hardly more."""
+    shrink = (area / (size[0] * size[1])) ** 0.5
+    return size if shrink > _WORTH_SHRINKING else (2 * round(size[0] * shrink / 2), 2 * round(size[1] * shrink / 2))
+
+
 class FrameStore:
     """A clip's frames by number. They are read in chunks of some seconds, of which the latest are kept."""
 
     def __init__(self, clip: Clip, area: float = WORKING_AREA, times_s: Floats | None = None) -> None:
         self.clip = clip
         self.times_s = clip.times_s if times_s is None else times_s
-        width, height = clip.size
-        shrink = min(1.0, (area / (width * height)) ** 0.5)
-        self.size = (
-            clip.size if shrink > _WORTH_SHRINKING else (2 * round(width * shrink / 2), 2 * round(height * shrink / 2))
-        )
+        self.size = shrink_to_area(clip.size, area)
         self.from_picture: Floats = build_scaling(clip.size, self.size)
         # How far the scene has moved in the picture, filled in by whoever registers the frames.
         self.camera_shifts: Floats = np.zeros((len(clip), 2))

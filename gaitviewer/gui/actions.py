@@ -24,7 +24,7 @@ _SUBMENUS = {"view.theme": "Theme", "walk.events": "Events"}
 _GROUP_STARTS = {  # the actions that have a line above them in their menu
     *("clip.empty_scene", "clip.fps", "clip.reviewed", "edit.correct_fit", "edit.reset_walk", "edit.start_range"),
     *("edit.swap", "file.close", "file.export", "file.network", "file.quit", "gallery.experiments"),
-    *("gallery.identify", "gallery.record", "go.next_doubt", "go.next_frame", "go.next_walk", "help.keys"),
+    *("gallery.identify", "gallery.live", "go.next_doubt", "go.next_frame", "go.next_walk", "help.keys"),
     *("view.theme.system", "view.zoom_in", "walk.compare", "walk.events.add_left_heel_strike", "walk.events.earlier"),
     *("walk.events.next", "annotate.angle", "annotate.next", "annotate.copy_frame", "view.layout_inspect"),
 }

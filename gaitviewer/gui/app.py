@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,18 @@ def run(paths: Iterable[Path]) -> int:
     window = start()
     window.identify.reopen_last()
     window.files.open_paths(list(paths))
+    return finish()
+
+
+def run_live(videos: Sequence[Path], gallery: Path | None) -> int:
+    """Show Live with these videos or else a camera, and give the exit code when the windows close."""
+    display.require_display()
+    window = start()
+    if gallery:
+        window.identify.gallery.open(gallery)
+    else:
+        window.identify.reopen_last()
+    window.live.begin(videos)
     return finish()
 
 

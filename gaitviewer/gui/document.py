@@ -114,6 +114,11 @@ class Document(QObject):
         self._schedule()
         return clip
 
+    def adopt(self, clip: OpenClip) -> None:
+        """Add a clip that was made elsewhere to the list, and make it current."""
+        self._register(clip)
+        self.open(clip.path)
+
     def open_all(self, paths: Sequence[Path]) -> None:
         """Add these clips to the list, and make the first current."""
         if clips := [self._add(path) for path in paths]:
@@ -229,17 +234,19 @@ class Document(QObject):
         return self.corrections.keeping(lambda placed: id(placed) in fitted or walk.distance_to(placed) < _SAME_PLACE)
 
     def _add(self, path: Path) -> OpenClip:
-        real_path = os.path.realpath(path)
-        clip = self._by_real_path.get(real_path)
+        clip = self._by_real_path.get(os.path.realpath(path))
         if clip is None:
-            clip = self._by_real_path[real_path] = OpenClip(path.absolute(), self.settings, self)
-            clip.changed.connect(self._clip_updated)
-            clip.refitted.connect(self.corrected)
-            self.clips.append(clip)
-            self._unvisited.add(clip)
+            self._register(clip := OpenClip(path.absolute(), self.settings, self))
         elif clip.state == "failed":
             self.analyse_again(clip)
         return clip
+
+    def _register(self, clip: OpenClip) -> None:
+        self._by_real_path[os.path.realpath(clip.path)] = clip
+        clip.changed.connect(self._clip_updated)
+        clip.refitted.connect(self.corrected)
+        self.clips.append(clip)
+        self._unvisited.add(clip)
 
     def _discard(self, clip: OpenClip) -> None:
         clip.runner.cancel()

@@ -52,6 +52,7 @@ from gaitviewer.gui.welcome import Welcome
 if TYPE_CHECKING:
     from gaitviewer.gui.compare.window import CompareWindow
     from gaitviewer.gui.experiments.window import ExperimentsWindow
+    from gaitviewer.gui.live.window import LiveWindow
 
 # Actions by id. In a context menu, "|" is a line.
 _TOOLBAR = (
@@ -100,7 +101,7 @@ class MainWindow(QMainWindow):
         self.measures, self.identify = MeasuresPanel(document), IdentifyPanel(document)
         self.curves, self.sopf = CurvesPanel(document), SopfPanel(document)
         self.samples = Samples(document, self.identify, self.player)
-        self.welcome = Welcome(self.files, self.samples.demonstrate)
+        self.welcome = Welcome(self.files, self.samples.demonstrate, self.identify.live_asked.emit)
         self._lay_out()
         self._declare_actions()
         self._connect_signals()
@@ -116,6 +117,12 @@ class MainWindow(QMainWindow):
         from gaitviewer.gui.experiments.window import ExperimentsWindow
 
         return ExperimentsWindow(self.document, self)
+
+    @cached_property
+    def live(self) -> "LiveWindow":
+        from gaitviewer.gui.live.window import LiveWindow
+
+        return LiveWindow(self.document, self.identify, self.samples, self)
 
     def show_experiments(self, source: Path | None = None) -> None:
         self.experiments.show()
@@ -243,6 +250,7 @@ class MainWindow(QMainWindow):
         self.player.changed.connect(lambda: self.view.set_playing(self.player.playing))
         self.warming.compiling.connect(self.status.compiling.setVisible)
         self.files.gallery_given.connect(lambda path: gallery.open(path, then=lambda: self._reveal(self.identify)))
+        self.identify.live_asked.connect(lambda: self.live.begin())
         self.files.manifest_given.connect(self.show_experiments)
         document.reveal.connect(self._reveal)
         document.problem.connect(self._show_workspace)

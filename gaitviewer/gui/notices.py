@@ -101,7 +101,7 @@ class Notices(QWidget):
 
     def _describe_trouble(self, clip: OpenClip) -> tuple[str, Choices]:
         if clip.save_problem:
-            return f"Your latest corrections are not saved. {clip.save_problem}", {"Try again": clip.save_again}
+            return f"Your latest corrections are not saved. {clip.save_problem}", clip.list_ways_to_save()
         if clip.state == "failed" and clip.info:
             return clip.problem, {"Try again": lambda: self._document.analyse_again(clip)}
         if clip.state == "stopped" and clip.info:

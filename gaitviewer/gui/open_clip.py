@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -143,6 +143,10 @@ class OpenClip(QObject):
     def save_again(self) -> None:
         if self._last_saved and self.corrections:
             self.correct(self._last_saved, self.corrections)
+
+    def list_ways_to_save(self) -> dict[str, Callable[[], object]]:
+        """Return what the user can do about `save_problem`, by its title."""
+        return {"Try again": self.save_again}
 
     def _save(self) -> None:
         from gaitviewer.storage.corrections_file import save_corrections

@@ -34,10 +34,6 @@ class Samples(QObject):
     def demonstrate(self, playing: bool = True) -> None:
         """Play a probe, enrol the six figures, and say which of them it is."""
 
-        def enrol() -> None:
-            people = {locate_copy(clip): name for name, clips in sample.gallery_clips().items() for clip in clips}
-            self._identify.gallery.enrol_files(lambda: people, then=identify)
-
         def identify() -> None:
             if self._document.clip and self._document.clip.path == locate_copy(sample.PROBE):
                 self._identify.identify()
@@ -46,13 +42,22 @@ class Samples(QObject):
             self._to_play = locate_copy(sample.PROBE) if playing else None
             self._document.open(locate_copy(sample.PROBE))
             self._document.reveal.emit(self._identify)
-            self._identify.gallery.open(locate_copy(sample.FOLDER) / "sample.gallery", create=True, then=enrol)
+            self._enrol(identify)
             self._play()
 
         self._with_copy(begin)
 
+    def open_gallery(self, then: Callable[[], None]) -> None:
+        """Open the gallery of the six figures."""
+        self._with_copy(lambda: self._enrol(then))
+
     def open_damaged(self) -> None:
         self._with_copy(lambda: self._document.open(locate_copy(sample.DAMAGED)))
+
+    def _enrol(self, then: Callable[[], None]) -> None:
+        people = {locate_copy(clip): name for name, clips in sample.gallery_clips().items() for clip in clips}
+        gallery, path = self._identify.gallery, locate_copy(sample.FOLDER) / "sample.gallery"
+        gallery.open(path, create=True, then=lambda: gallery.enrol_files(lambda: people, then))
 
     def _with_copy(self, then: Callable[[], object]) -> None:
         self._runner.run(_copy, lambda _: then(), self._document.problem.emit)

@@ -16,11 +16,12 @@ _NAME_PX = 220
 
 
 class Welcome(QFrame):
-    def __init__(self, files: FileMenu, run_demo: Callable[[], object]) -> None:
+    def __init__(self, files: FileMenu, run_demo: Callable[[], object], go_live: Callable[[], object]) -> None:
         super().__init__()
         self._files, self._recent = files, QWidget()
         self.open_button = button("Open a video…", files.choose_videos, "primary", "folder-open-outline")
         self.sample_button = button("Try the sample", run_demo, icon="play-circle-outline")
+        self.live_button = button("Live from a camera", go_live, icon="video-outline")
         logo, zone = QLabel(), QFrame()
         logo.setPixmap(QApplication.windowIcon().pixmap(QSize(84, 84), self.devicePixelRatioF()))
         advice = (
@@ -33,7 +34,7 @@ class Welcome(QFrame):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
             column.addWidget(line)
         column.addSpacing(10)
-        column.addWidget(_centre_in_row([self.open_button, self.sample_button]))
+        column.addWidget(_centre_in_row([self.open_button, self.live_button, self.sample_button]))
         column.addSpacing(14)
         column.addWidget(self._recent)
         column.addStretch()

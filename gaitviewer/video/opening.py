@@ -11,6 +11,7 @@ from gaitviewer.video.clip import Clip
 from gaitviewer.video.folder_clip import FOLDER_FPS, FolderClip, list_frame_files
 from gaitviewer.video.limits import MAX_FPS, MIN_FPS
 from gaitviewer.video.mask_video import open_file
+from gaitviewer.video.memory_clip import MemoryClip, find_in_memory
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".ts"),
@@ -78,6 +79,8 @@ def _name_effect(clip: Clip, filmed_fps: float) -> str | None:
 
 
 def _open(path: Path) -> Clip:
+    if footage := find_in_memory(path):
+        return MemoryClip(footage)
     if path.is_dir():
         if not is_clip(path) and (inside := next(filter(is_clip, sorted(path.iterdir())), None)):
             raise GaitviewerError(f"{path}: The folder holds clips, not frames. Give those instead, such as {inside}.")

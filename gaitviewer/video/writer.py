@@ -17,19 +17,12 @@ _BT709 = 1  # FFmpeg's number for the colours of HD video
 
 
 class VideoWriter:
-    """Writes H.264. A lower `crf` is a better picture, and `preset` is x264's trade of time for size.
+    """Writes H.264. A lower `crf` is a better picture, and `preset` is x264's trade of time for size."""
 
-    A `live` file is written second by second, so that it can be read whenever the writing stops.
-    """
-
-    def __init__(
-        self, path: Path, size: Size, fps: float = 30, crf: int = 20, preset: str = "veryfast", live: bool = False
-    ) -> None:
-        layout = {"movflags": "+frag_keyframe+empty_moov", "flush_packets": "1"} if live else {"movflags": "+faststart"}
+    def __init__(self, path: Path, size: Size, fps: float = 30, crf: int = 20, preset: str = "veryfast") -> None:
         # Without the last setting, the same pictures give a slightly different file each time on some processors.
         coding = {"crf": str(crf), "preset": preset, "x264-params": "cpu-independent=1"}
-        coding |= {"tune": "zerolatency", "g": str(round(fps))} if live else {}
-        self._container = av.open(str(path.absolute()), "w", format="mp4", options=layout)
+        self._container = av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"})
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), coding)
         codec = self._stream.codec_context
         codec.width, codec.height = (side + side % 2 for side in size)  # players need even sides

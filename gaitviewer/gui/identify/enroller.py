@@ -1,42 +1,30 @@
-"""The ways into a gallery: the current walk, files, a folder of people, or a camera. Each asks what it needs."""
+"""The ways into a gallery: the current walk, files, or a folder of people. Each asks what it needs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from gaitviewer.common.progress import Progress
-from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.dialogs import VIDEOS, ask_file_to_save, ask_files, ask_folder, ask_name, confirm
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.eraser import erase_clips
-from gaitviewer.gui.identify.camera import CameraDialog
 from gaitviewer.gui.identify.names_dialog import ask_people
 from gaitviewer.gui.identify.open_gallery import OpenGallery
-from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.plots.wording import counted
 from gaitviewer.gui.recent import forget_recent
-
-if TYPE_CHECKING:
-    from gaitviewer.video.camera import Camera
 
 _SUFFIX = ".gallery"  # as in `recognition.gallery`, which is too slow to import for a dialog
 
 
 class Enroller(QObject):
-    recorded_probe = Signal()  # a recording to be identified is now the current clip
-
     def __init__(self, document: Document, opened: OpenGallery, parent: QWidget) -> None:
         super().__init__(parent)
         self._document, self._opened, self._parent = document, opened, parent
         self._waiting: dict[OpenClip, tuple[str, int | None]] = {}  # the person, and which walk unless it is all
-        self.camera: CameraDialog | None = None
-        self._looking = Runner(self)
         document.clips_changed.connect(self._enrol_the_ready)
         opened.opened.connect(self._forget_the_waiting)
         opened.removed.connect(self._offer_to_delete)
@@ -84,18 +72,7 @@ class Enroller(QObject):
             if folder:
                 self._opened.enrol_files(lambda: _find_people(folder))
 
-    def record(self) -> None:
-        self._looking.run(_require_cameras, self._offer_cameras, self._document.problem.emit)
-
-    def _offer_cameras(self, cameras: list[Camera]) -> None:
-        if self._has_gallery(lambda: self._offer_cameras(cameras)):
-            if self.camera is None:
-                self.camera = CameraDialog(self._parent)
-                self.camera.recorded.connect(self._use_recording)
-                self.camera.failed.connect(self._document.problem)
-            self.camera.begin(cameras, self._recordings_folder())
-
-    def _recordings_folder(self) -> Path:
+    def recordings_folder(self) -> Path:
         assert self._opened.gallery
         path = self._opened.gallery.path.resolve()
         return path.with_name(f"{path.stem} recordings")
@@ -103,19 +80,12 @@ class Enroller(QObject):
     def _offer_to_delete(self, person: str, clips: list[Path]) -> None:
         """Offer to delete a removed person's recordings, since nothing will later say whose they are."""
         forget_recent(clips)
-        folder = self._opened.gallery and self._recordings_folder()
+        folder = self._opened.gallery and self.recordings_folder()
         recordings = [clip.resolve() for clip in clips if clip.is_file() and clip.resolve().parent == folder]
         question = f"Delete {counted(len(recordings), 'camera recording')} of {person} too?"
         names = "\n".join(recording.name for recording in recordings)
         if recordings and confirm(self._parent, question, f"This cannot be undone.\n\n{names}", "Delete", "Keep"):
             erase_clips(self._document, recordings, with_footage=True)
-
-    def _use_recording(self, path: Path, person: str) -> None:
-        clip = self._document.open(path)
-        if person and self._opened.gallery:
-            self.enrol_when_ready(clip, person)
-        else:
-            self.recorded_probe.emit()
 
     def _has_gallery(self, again: Callable[[], object]) -> bool:
         """With none open, offer to make one and then start again."""
@@ -125,8 +95,6 @@ class Enroller(QObject):
 
     def _forget_the_waiting(self) -> None:
         self._waiting.clear()
-        if self.camera:
-            self.camera.close()
 
     def _enrol_the_ready(self) -> None:
         for clip, (person, number) in list(self._waiting.items()):
@@ -139,14 +107,6 @@ class Enroller(QObject):
             else:
                 cause = clip.problem or "The clip's analysis did not finish."
                 self._document.problem.emit(f"{person} was not enrolled. {cause}")
-
-
-def _require_cameras(progress: Progress) -> list[Camera]:
-    from gaitviewer.video.camera import NO_CAMERA, cameras
-
-    if found := cameras():
-        return found
-    raise GaitviewerError(NO_CAMERA)
 
 
 def _find_people(folder: Path) -> dict[Path, str]:

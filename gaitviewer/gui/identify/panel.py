@@ -33,6 +33,7 @@ _LAST_GALLERY = "panels/last_gallery"
 class IdentifyPanel(QWidget):
     identified = Signal(object)  # an Identification
     state_changed = Signal()  # the answer, or why there is none
+    live_asked = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -48,7 +49,7 @@ class IdentifyPanel(QWidget):
         self.identify_button = button("Identify", self.identify, "primary")
         self.enrol_button = button("Enrol…", self.enrol)
         self.method, self.all_walks = QComboBox(), QCheckBox()
-        self.record_button = icon_button("video-outline", "Record from a camera", self.enrolling.record)
+        self.live_button = icon_button("video-outline", "Live from a camera", self.live_asked.emit)
         self.menu_button = icon_button("dots-vertical", "Gallery menu", self._show_menu)
         self.people, self.answer = PeopleList(self.gallery), AnswerView(document, self.gallery)
         self.hint, self.no_gallery = EmptyState("account-search-outline"), EmptyState("account-group-outline")
@@ -65,7 +66,6 @@ class IdentifyPanel(QWidget):
         self.gallery.named.connect(self._point_out)
         self.gallery.said.connect(document.said)
         self.gallery.failed.connect(document.problem)
-        self.enrolling.recorded_probe.connect(self.identify)
         self.runner.busy_changed.connect(self._show_state)
         self.runner.progressed.connect(self._show_progress)
         self.gallery.training.busy_changed.connect(lambda busy: self.updating.hide())  # most often it takes no time
@@ -114,7 +114,7 @@ class IdentifyPanel(QWidget):
                 enrolling.enrol_folder,
                 tip="One folder for each person",
             ),
-            ActionSpec("gallery.record", "Record from a camera…", enrolling.record, icon="video-outline"),
+            ActionSpec("gallery.live", "Live from a camera…", self.live_asked.emit, "Ctrl+L", "video-outline"),
         ]
 
     def reopen_last(self) -> None:
@@ -155,7 +155,7 @@ class IdentifyPanel(QWidget):
         heading.setSpacing(2)
         for part in (self.identify_button, self.enrol_button, self.method):
             buttons.addWidget(part, int(part is self.method))
-        buttons.addWidget(self.record_button)
+        buttons.addWidget(self.live_button)
         self._pages, self._outer, self._with_gallery = QStackedLayout(), QStackedLayout(self), QWidget()
         for page in (self.hint, self.people, self.answer):
             self._pages.addWidget(page)
@@ -266,7 +266,7 @@ class IdentifyPanel(QWidget):
         self.all_walks.setVisible(walks > 1)
         page: QWidget = self.hint
         if not has_people:
-            self.hint.say("Nobody is enrolled yet", "Open a video of someone walking and choose Enrol, or record them.")
+            self.hint.say("Nobody is enrolled yet", "Open a video of someone walking and choose Enrol, or go live.")
         elif self.tabs.currentIndex() == _PEOPLE:
             page = self.people
         elif self.answer.answer:

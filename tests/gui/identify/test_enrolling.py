@@ -1,5 +1,4 @@
 import shutil
-import time
 
 import pytest
 from PySide6.QtCore import Qt
@@ -8,7 +7,6 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from gaitviewer import editing
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.synthetic import sample
-from gaitviewer.video import camera
 from tests.gui.desk import button_named
 
 CLIPS = sample.gallery_clips()
@@ -103,43 +101,6 @@ def test_a_file_that_is_no_gallery_is_reported_and_kept(desk, panel):
     desk.click(button_named(panel, "Open…"))
     assert "notes.gallery" in desk.problems[0] and notes.read_text() == "not a gallery"
     assert panel.no_gallery.isVisible()
-
-
-def test_no_camera_gives_a_plain_message(desk, five, monkeypatch):
-    monkeypatch.setattr(camera, "cameras", list)
-    desk.click(five.record_button)
-    assert desk.problems == [camera.NO_CAMERA]
-
-
-@pytest.mark.parametrize("name", ["Fay", ""])
-def test_a_recording_is_enrolled_under_a_name_or_else_identified(desk, five, monkeypatch, name):
-    monkeypatch.setattr(
-        camera, "cameras", lambda: [camera.Camera.of_file(CLIPS["Figure F"][0] if name else sample.PROBE)]
-    )
-    record = camera.Recorder._record
-
-    def once_recording(recorder, picture, time_s):
-        """The volunteer waits for Record, however slow the machine."""
-        while recorder.preview is not None and not recorder.is_recording and time.monotonic() < deadline:
-            time.sleep(0.01)
-        return record(recorder, picture, time_s)
-
-    deadline = time.monotonic() + 60
-    monkeypatch.setattr(camera.Recorder, "_record", once_recording)
-    desk.click(five.record_button)
-    dialog = five.enrolling.camera
-    desk.qtbot.keyClicks(dialog.name, name)
-    desk.qtbot.waitUntil(dialog.record_button.isEnabled, timeout=60_000)
-    desk.click(dialog.record_button)
-    desk.qtbot.waitUntil(lambda: desk.document.clip is not None, timeout=60_000)  # the file's end stops it
-    desk.settle()
-    assert desk.document.clip.path.parent == desk.folder / "class recordings"
-    if name:
-        assert people(five)["Fay"] == 1 and dialog.isVisible()
-        desk.click(button_named(dialog, "Close"))
-    else:
-        assert five.answer.answer.ranking[0].person == "Figure A" and not dialog.isVisible()
-    assert dialog.recorder is None
 
 
 @pytest.mark.parametrize(

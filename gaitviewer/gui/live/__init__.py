@@ -1,0 +1,1 @@
+"""The window in which people walk past a camera and are named."""
