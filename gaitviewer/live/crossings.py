@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitviewer.detection.tracks import Detection
+from gaitviewer.video.clip import Size
 
 LONGEST_S = 10.0  # a longer pass is cut in two
 SETTING_OFF_S = 1.5
 
 # Distances are in body heights.
 _SETTING_OFF = 0.25  # within SETTING_OFF_S; someone who only sways or gestures goes less far
-_ADVANCE, _PATIENCE_S = 0.04, 0.4  # with no advance for so long, the walker has left, stopped or turned round
+_ADVANCE, _PATIENCE_S = 0.04, 0.4  # with no advance for so long, the walker is hidden, has stopped or has turned round
+_GONE_S = 0.08  # unseen at the edge for which they were heading
 _SHORTEST = 0.8  # about two steps
 _REACH = 0.5  # between one person's blobs in two pictures
 _LIKE_SIZE = 1.7  # the ratio of their heights
@@ -60,14 +62,18 @@ class Crossing:
         earlier = bisect_left(piece.times_s, self.times_s[0])
         self.times_s[:0], self.blobs[:0] = piece.times_s[:earlier], piece.blobs[:earlier]
 
-    def is_over(self, time_s: float) -> bool:
+    def is_over(self, time_s: float, picture_width: int) -> bool:
+        last = self.blobs[-1]
+        is_leaving = (picture_width - last.right if self.facing > 0 else last.left) < _ADVANCE * self.height
+        if self.facing and is_leaving and time_s - self.times_s[-1] > _GONE_S:
+            return True
         return time_s - self.advanced_s > _PATIENCE_S or time_s - self.times_s[0] > LONGEST_S
 
 
 class CrossingTracker:
-    def __init__(self, picture_height: int) -> None:
+    def __init__(self, picture_size: Size) -> None:
         self.crossings: list[Crossing] = []
-        self._smallest_px = _SMALLEST * picture_height
+        self._width, self._smallest_px = picture_size[0], _SMALLEST * picture_size[1]
 
     @property
     def walker(self) -> Crossing | None:
@@ -84,7 +90,7 @@ class CrossingTracker:
                 free.remove(blob)
                 crossing.extend(time_s, blob)
         self.crossings += [Crossing(time_s, blob) for blob in free]
-        return self._end([crossing for crossing in self.crossings if crossing.is_over(time_s)])
+        return self._end([crossing for crossing in self.crossings if crossing.is_over(time_s, self._width)])
 
     def finish(self) -> list[Crossing]:
         """Return the passes that were under way when the pictures stopped."""

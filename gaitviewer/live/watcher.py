@@ -41,7 +41,7 @@ class Watcher:
         self.frames: deque[StoredFrame] = deque(maxlen=MOST_FRAMES)
         self._lock, self._on_take = threading.Lock(), on_take
         self._working_size = shrink_to_area(self.size, WORKING_AREA)
-        self._detector, self._tracker = ForegroundDetector(self.size), CrossingTracker(self.size[1])
+        self._detector, self._tracker = ForegroundDetector(self.size), CrossingTracker(self.size)
         self._body: ProvisionalTracker | None = None
         self._stored_s = self._seen_s = -np.inf
 
