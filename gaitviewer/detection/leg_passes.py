@@ -35,7 +35,7 @@ def find_leg_passes(track: Track, store: FrameStore) -> list[Pass]:
     cuts = {*_find_pivots(top, leg_pace), *_find_reversals(times_s, speed * across)}
     runs = [
         (start, stop, 1 if across[start:stop].mean() >= 0 else -1)
-        for rows in _find_stretches(_find_moving(times_s, leg_pace, speed))
+        for rows in _find_stretches(_find_moving(times_s, leg_pace, speed, not store.camera_shifts.any()))
         for start, stop in pairwise([rows.start, *sorted(c for c in cuts if rows.start < c < rows.stop), rows.stop])
     ]
     passes = []
@@ -50,14 +50,14 @@ def _find_stretches(flags: Bools) -> list[slice]:
     return [rows for (rows,) in find_objects(label(flags)[0])]
 
 
-def _find_moving(times_s: Floats, leg_pace: Floats, speed: Floats) -> Bools:
+def _find_moving(times_s: Floats, leg_pace: Floats, speed: Floats, on_tripod: bool) -> Bools:
     """Return where the legs or the body move, with the pauses in between."""
-    moving = np.abs(speed) > _SLOWEST_TRAVEL
-    for start, stop, _ in find_runs(leg_pace, _SLOWEST_LEGS):
+    moving = (np.abs(speed) > _SLOWEST_TRAVEL) & on_tripod  # a moving camera makes anyone seem to creep
+    for start, stop, _ in find_runs(leg_pace, _SLOWEST_LEGS) + find_runs(speed, _SLOWEST_TRAVEL):
         moving[start:stop] = True
     for rest in _find_stretches(~moving) if moving.any() else ():
         is_pause = rest.start > 0 and rest.stop < len(moving)
-        moving[rest] = np.ptp(times_s[rest]) < (_LONGEST_PAUSE_S if is_pause else _LONGEST_LEAD_IN_S)
+        moving[rest] = np.ptp(times_s[rest]) < (_LONGEST_PAUSE_S if is_pause else _LONGEST_LEAD_IN_S * on_tripod)
     return moving
 
 

@@ -20,6 +20,12 @@ _PROMINENCE = 0.2  # of a foot's usual swing; less is a tremor or the fit's jitt
 _SWING_PERCENTILES = (5, 95)
 _LONGEST_LANDING = 0.3  # cycles from a runner's landing to the foot's being under the hip
 _SAME_EVENT = 0.25  # cycles; an edit still finds its event after a refit has moved that a little
+# A planted foot goes back from the pelvis at the walker's speed. A foot has landed once it does so at this part of that
+# speed, and has left once it comes forwards at the next. Both were chosen against a gait laboratory's contacts.
+_STOPPED, _UNDER_WAY = 0.62, 0.38
+_PLANTED_PERCENTILE = 70  # of a foot's speed backwards
+_USUAL_DELAY_S = 0.03  # frames further apart than twice this smear a landing, which would then seem late
+_LONGEST_DELAY = 0.15  # cycles from an extreme to its contact
 _LANDED = 0.75  # of a planted foot's speed backwards, which a runner's foot has reached when it lands
 _PUSHING = 0.4  # of its reach behind the hip, which the ankle has passed when a runner's foot leaves
 _LONGEST_PUSH = 0.4  # cycles from under the hip to leaving the ground
@@ -87,17 +93,41 @@ def find_contacts(events: Iterable[Event], first_frame: int, last_frame: int) ->
 
 
 def _find_walking_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
-    """Apply Zeni's rule: the heel strikes furthest in front of the pelvis, and the toe leaves furthest behind."""
-    heel, toe = (_smooth(fit.sagittal[:, JOINT[f"{side}_{end}"], 0], cycle_frames) for end in ("heel", "toe"))
-    return {
-        "heel_strike": _time_peaks(heel, times_s, _find_peaks(heel, cycle_frames)),
-        "toe_off": _time_peaks(-toe, times_s, _find_peaks(-toe, cycle_frames)),
-    }
+    return _find_foot_contacts(fit.sagittal, times_s, side, cycle_frames)
 
 
 def _find_backward_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
-    extremes = _find_walking_events(fit, times_s, side, cycle_frames)
-    return {"heel_strike": extremes["toe_off"], "toe_off": extremes["heel_strike"]}
+    """Return the contacts of the same walk played in reverse, in which each landing is a leaving."""
+    reverse = _find_foot_contacts(fit.sagittal[::-1], -times_s[::-1], side, cycle_frames)
+    return {"heel_strike": -reverse["toe_off"], "toe_off": -reverse["heel_strike"]}
+
+
+def _find_foot_contacts(sagittal: Floats, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:
+    """Return when a walker's foot has all but stopped over the ground, and when it is under way again.
+
+    Each comes a little after the foot's extreme against the pelvis, where it still moves at the walker's speed.
+    Whichever part of the foot touches first, its middle stops with it.
+    """
+    middle = sagittal[:, [JOINT[f"{side}_heel"], JOINT[f"{side}_toe"]], 0].mean(axis=1)
+    ahead, between_s = _smooth(middle, cycle_frames), (times_s[:-1] + times_s[1:]) / 2
+    speed, is_coarse = np.diff(ahead) / np.diff(times_s), np.median(np.diff(times_s)) > 2 * _USUAL_DELAY_S
+
+    def follow(way: int, threshold: float) -> Floats:
+        found, peaks = [], _find_peaks(-way * ahead, cycle_frames)
+        for peak, extreme_s in zip(peaks.tolist(), _time_peaks(-way * ahead, times_s, peaks), strict=True):
+            around = speed[max(peak - round(cycle_frames), 0) : peak + round(cycle_frames)]
+            needed = threshold * np.percentile(-around, _PLANTED_PERCENTILE)
+            soon = slice(peak - 1, peak + round(_LONGEST_DELAY * cycle_frames) + 1)
+            reached = soon.start + np.flatnonzero(way * speed[soon] >= needed)
+            if needed > 0 and len(reached):
+                pair = slice(reached[0] - 1, reached[0] + 1)
+                delay_s = np.interp(needed, way * speed[pair], between_s[pair]) - extreme_s
+                found.append(extreme_s + (min(delay_s, _USUAL_DELAY_S) if is_coarse else delay_s))
+            elif soon.stop < len(speed):  # the walker stops with this step
+                found.append(extreme_s)
+        return np.array(found)
+
+    return {"heel_strike": follow(-1, _STOPPED), "toe_off": follow(1, _UNDER_WAY)}
 
 
 def _find_running_events(fit: Fit, times_s: Floats, side: Side, cycle_frames: float) -> dict[EventKind, Floats]:

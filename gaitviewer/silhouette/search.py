@@ -16,7 +16,7 @@ from gaitviewer.detection.passes import FEWEST_FRAMES
 from gaitviewer.detection.refusals import Refusal, choose_refusal, find_lasting_tracks
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.settings import DEFAULTS, MASK_SOURCES, Settings
-from gaitviewer.silhouette.assembly import assemble_walk
+from gaitviewer.silhouette.assembly import WalkProposal, assemble_walk
 from gaitviewer.silhouette.crop_path import CropPath
 from gaitviewer.silhouette.landmarks import LandmarkSource, keep_landmarks
 from gaitviewer.silhouette.model_file import network_installed, network_supported
@@ -38,6 +38,7 @@ _NEARLY_ALL = 0.8  # of the frames in walks, which a second search must find aga
 _GREY = 3.0  # mean difference between colour channels
 _SAME_WALKER = 0.3  # body heights from a mark
 _AIMED_RESOLUTION = 1.2  # of a crop's, in that larger picture
+_SAME_BODY, _WORST_FRAMES = 0.7, 0.1  # two sources' masks overlap by this much in all but this share of frames
 _POOR_SHARE = 0.25  # of the walks' frames; with more poor masks than this the user is told
 _ASPECT_SLACK = 0.02  # by which a picture of the empty scene may differ in shape, as rounding makes it
 _FIRST_SEARCH_SHARE, _BACKGROUND_SHARE = 0.9, 0.4  # of the progress bar, and of the first search
@@ -51,13 +52,15 @@ _USE_THE_NETWORK = "The person network would help: choose `auto` or `network` si
 class _Search:
     """The search with one source. It can be broken off and taken up again."""
 
-    def __init__(self, name: str, detector: MotionDetector, progress: Progress) -> None:
-        self.name = name
+    def __init__(self, name: str, detector: MotionDetector, progress: Progress, finer: "_Search | None" = None) -> None:
+        """`finer` is a search whose masks are taken where they are clean, though it could not follow the walk."""
+        self.name, self._finer = name, finer
         self.source: MaskSource = resolve_name(MASK_SOURCES[name].class_path)(detector, progress)
         self.refused: list[tuple[range, Refusal]] = []
         self._frontal: list[tuple[int, int, float]] = []  # first frame, last frame and presence
         self._passes = self.source.find_passes()
         self._accepted: list[tuple[Walk, bool]] = []  # and whether its masks are poor
+        self.has_clean_masks = False
         self._lost = 0.0  # the presence of what was too poor to judge
 
     def run(self, while_clean: bool = False) -> bool:
@@ -76,11 +79,24 @@ class _Search:
                 if refusal is Refusal.FRONTAL:
                     self._frontal.append((crop_path.frames[0], crop_path.frames[-1], proposal.walk.presence))
             else:
+                proposal = self._refine_masks(proposal)
+                self.has_clean_masks |= is_clean(proposal)
                 self._accepted.append((proposal.add_pictures(store, self.source.progress), poor))
                 clean &= is_clean(proposal) and is_plain(proposal) and found.is_alone
                 if while_clean and not clean:
                     break
         return clean and is_passer_by(self._lost, sum(walk.presence for walk in self.walks))
+
+    def _refine_masks(self, proposal: WalkProposal) -> WalkProposal:
+        """Return the proposal with the finer source's masks, if they are clean and show the same body."""
+        if self._finer is None or not self._finer.has_clean_masks:
+            return proposal
+        path, walk = proposal.crop_path, proposal.walk
+        other = assemble_walk(self._finer.source.segment(path), path, proposal.travel is None, self._finer.name, self.source.store)
+        both, either = (combine(walk.masks, other.walk.masks).sum(axis=(1, 2)) for combine in (np.minimum, np.maximum))
+        if not is_clean(other) or np.quantile(both / (either + 1), _WORST_FRAMES) < _SAME_BODY:
+            return proposal
+        return replace(proposal, walk=replace(walk, masks=other.walk.masks, source=other.walk.source))
 
     @property
     def walks(self) -> list[Walk]:
@@ -174,7 +190,7 @@ def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, prog
         # Without colour, the quality of a walk's masks swings with the light, and walks would be outlined unalike.
         if not _is_grey(detector.store.clip.frame(0, detector.store.size)) and own.run(while_clean=True):
             return own
-        network = _Search("network", detector, progress)
+        network = _Search("network", detector, progress, own)
         network.run()
         if network.walks:
             return network

@@ -21,6 +21,7 @@ from gaitviewer.silhouette.walk import Walk
 
 # The phase at which the legs are furthest apart: at heel strike in a walk, at the other's toe-off in a run.
 _PHASE_AT_WIDEST = {"walk": 0.0, "run": -0.08}
+_LEAD_DELAY = 0.07  # cycles; a foot gains its lead quickly and loses it slowly, so the sinusoid through it peaks late
 _STANCE_KNEE = np.radians(15)
 _THIGH_IN_CROUCH = 0.6  # of the knee's extra bend; the shank has the rest
 # What is searched, one after another, and how far either way.
@@ -46,6 +47,7 @@ _ROUGH_SEARCHES = (
     *(("amplitude", 0.75), ("dy", 4), ("dx", 3), ("amplitude", 0.15)),
 )
 _ROUGH_FRAMES, _COMPARED_FRAMES = 120, 13
+_SHOWS_SWING = 0.15  # of the sagittal share
 _TRIALS = np.linspace(-1, 1, 7)
 
 
@@ -96,9 +98,6 @@ def search_start(observed: Observations, likelihood: Likelihood, shape: Floats, 
     return _search(observed, likelihood, shape, gait, _SEARCHES if side_on else _END_ON_SEARCHES)[0]
 
 
-_SHOWS_SWING = 0.15
-
-
 def search_rough_start(walk: Walk, shape: Floats) -> tuple[Start, float]:
     """Return a start from a quick look at the outlines in the middle of a walk, and their mean energy."""
     first = max((len(walk) - _ROUGH_FRAMES) // 2, 0)
@@ -119,7 +118,7 @@ def _search(
         likelihood.trust * observed.filmed * (observed.views[:, SAGITTAL_SHARE] + _SHOWS_SWING), _COMPARED_FRAMES
     )
     gait = gait or guess_gait(walk)
-    start, least = Start(gait, _PHASE_AT_WIDEST[gait]), np.inf
+    start, least = Start(gait, _PHASE_AT_WIDEST[gait] + _LEAD_DELAY * (walk.step_signal == "lead")), np.inf
     for name, reach in searches:
         values = getattr(start, name) + reach * _TRIALS
         trials = start.with_value(name, np.repeat(values, len(frames)))
