@@ -92,7 +92,9 @@ class _Search:
         if self._finer is None or not self._finer.has_clean_masks:
             return proposal
         path, walk = proposal.crop_path, proposal.walk
-        other = assemble_walk(self._finer.source.segment(path), path, proposal.travel is None, self._finer.name, self.source.store)
+        other = assemble_walk(
+            self._finer.source.segment(path), path, proposal.travel is None, self._finer.name, self.source.store
+        )
         both, either = (combine(walk.masks, other.walk.masks).sum(axis=(1, 2)) for combine in (np.minimum, np.maximum))
         if not is_clean(other) or np.quantile(both / (either + 1), _WORST_FRAMES) < _SAME_BODY:
             return proposal

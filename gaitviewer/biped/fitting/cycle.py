@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitviewer.biped import body
-from gaitviewer.biped.fitting.typical_cycle import HARMONICS, LEG_LAGS, TYPICAL_SERIES
+from gaitviewer.biped.fitting.typical_cycle import HARMONICS, LEG_LAGS
 from gaitviewer.biped.projection import SAGITTAL_SHARE
 from gaitviewer.common.arrays import Floats
 from gaitviewer.common.harmonics import build_basis, list_orders, solve_ridge
 from gaitviewer.common.smoothing import smooth
-from gaitviewer.corrections.entries import Gait
 
 _ORDER = list_orders(HARMONICS)
 # Ridges, as the weight of so many frames. The legs may differ, but it takes more evidence than what they share.
@@ -50,28 +49,30 @@ class _LegSeries:
 
 
 def fit_own_cycle(
-    gait: Gait, phase: Floats, poses: Floats, weights: Floats, views: Floats, likeness: float
+    usual: Floats, phase: Floats, poses: Floats, weights: Floats, views: Floats, likeness: float, plainness: float
 ) -> tuple[Floats, Floats]:
     """Return the walker's cycle at every frame, and the phase that suits it best.
 
     A frame teaches each plane as far as its view shows it. `likeness` multiplies the evidence that legs need to differ.
+    `plainness` holds the higher harmonics to those of the `usual` series, as a share of the evidence.
     """
     share, width = views[:, SAGITTAL_SHARE], _DRIFT_CYCLES * count_cycle_frames(phase)
     sagittal, frontal = weights * np.maximum(share, _END_ON_WEIGHT), weights * (1 - share) ** 2
-    angles, ridges = poses[:, body.LEGS], (_SHARED_RIDGE, _DIFFERENCE_RIDGE * likeness)
+    detail_ridge = plainness * sagittal.sum() * (_ORDER > 1)
+    angles, ridges = poses[:, body.LEGS], (_SHARED_RIDGE + detail_ridge, _DIFFERENCE_RIDGE * likeness + detail_ridge)
 
-    series = _LegSeries.fit(phase, angles, sagittal, TYPICAL_SERIES[gait], ridges)
+    series = _LegSeries.fit(phase, angles, sagittal, usual, ridges)
     slopes = (series.evaluate(phase + _PHASE_PROBE) - series.evaluate(phase - _PHASE_PROBE)) / (2 * _PHASE_PROBE)
     shift = _regress_locally(angles - series.evaluate(phase), slopes, weights, width)
     phase = _bridge(np.maximum.accumulate(phase + np.clip(shift, -_MOST_PHASE_STEP, _MOST_PHASE_STEP)), weights)
 
     expected = np.zeros_like(poses)
-    series = _LegSeries.fit(phase, angles, sagittal, TYPICAL_SERIES[gait], ridges)
+    series = _LegSeries.fit(phase, angles, sagittal, usual, ridges)
     cycle = series.evaluate(phase)
     swing = cycle - series.coefficients[:, 0] * (1, 1, 0)
     growth = _regress_locally(angles - cycle, swing, sagittal, _SWING_CYCLES * count_cycle_frames(phase), _STEADY_SWING)
     expected[:, body.LEGS] = cycle + growth[:, None, None] * swing
-    tilts, level = body.LEGS + body.TO_TILT, np.zeros_like(TYPICAL_SERIES[gait])
+    tilts, level = body.LEGS + body.TO_TILT, np.zeros_like(usual)
     expected[:, tilts] = _LegSeries.fit(
         phase, poses[:, tilts], frontal, level, (_TILT_RIDGE, 2 * _TILT_RIDGE)
     ).evaluate(phase)

@@ -25,7 +25,9 @@ def follow_landmarks(prior: Prior, walk: Walk, views: Floats, joints: Floats, st
     marks = _pair(walk, views, joints)
     distance = np.linalg.norm(marks[..., :2] - joints[:, _ROWS, :2], axis=2)
     pulls = _PULLS * marks[..., 2] / (1 + (distance / _REACH_PX) ** 2)
-    if walk.source != "network":  # masks were taken from elsewhere because they are finer, and from the side they will do
+    if (
+        walk.source != "network"
+    ):  # masks were taken from elsewhere because they are finer, and from the side they will do
         pulls *= 1 - views[:, [SAGITTAL_SHARE]]
     prior.targets[:, _ROWS] = np.nan_to_num(marks[..., :2])
     prior.pulls[:, _ROWS] = strength**2 * np.nan_to_num(pulls)

@@ -23,7 +23,7 @@ _INNER_EDGE_LEVELS = 6.0  # a step of this many levels a pixel is half an edge
 _CONTOUR_SD_PX = 2.5
 _CONTOUR_WEIGHT = 0.8
 _AREA_WEIGHT = 2e-4
-_NEAR_LINKS = 2  # the thigh and shank that are nearest
+_NEAR_PARTS = 3  # those of the nearer leg
 _GOOD_TRUST = 0.6  # of the best frame's
 _FURTHEST_PX = 50.0  # from the contour; the tables hold no greater cost
 _COST_PER_LEVEL = np.float32(2 * COST_UNIT / 255)
@@ -92,7 +92,7 @@ class Observations:
     def with_near_leg(self, likelihood: Likelihood) -> Likelihood:
         """Return the tables with the nearer leg's own edges, which show where it passes in front of the other."""
         weights = np.zeros(outline.PART_COUNT)
-        weights[:_NEAR_LINKS] = _INNER_EDGE_WEIGHT if len(self.pictures) else 0
+        weights[:_NEAR_PARTS] = _INNER_EDGE_WEIGHT if len(self.pictures) else 0
         return likelihood._replace(contour=self._inner_edges, contour_weights=weights)
 
     @cached_property

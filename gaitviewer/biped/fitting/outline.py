@@ -27,6 +27,7 @@ _ENDS = np.array([(JOINT[part.start], JOINT[part.end]) for part in PARTS])
 _WIDTH, _WIDTH_FACTOR = body.index_sizes([part.depths + (part.breadths or part.depths) for part in PARTS])
 _CAPS = np.array([part.caps for part in PARTS], float)
 _HIP, _PELVIS_FORWARD, _PELVIS_DOWN = JOINT["hip"], body.SHAPE["pelvis_forward"], body.SHAPE["pelvis_down"]
+_FLAT_SOLE = 0.7  # of the taper is taken off the upper side alone; the toe curves up by the rest
 _CAP_REACH, _CAP_WIDTH = 0.87, 0.5  # half a hexagon stands in for a round end
 _BREADTH_OF = {d.name: b.name for p in PARTS for d, b in zip(p.depths, p.breadths or p.depths, strict=True)}
 SHAPE_BREADTHS = [body.SHAPE[_BREADTH_OF[name]] for name in WIDTHS]
@@ -62,6 +63,9 @@ def draw_part(
     per_length = 1 / math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2 + 1e-9)
     along_x, along_y = (x1 - x0) * per_length, (y1 - y0) * per_length
     start_px, end_px = _find_radius(part, 0, shape, view), _find_radius(part, 1, shape, view)
+    if TABLE_OF_PART[part]:  # a shoe tapers from above, and its sole is what lies at the foot's angle
+        lower = math.copysign(_FLAT_SOLE * (start_px - end_px), view[FORWARD])
+        x1, y1 = x1 - lower * along_y, y1 + lower * along_x
     _round_end(corners, 0, x0, y0, -along_x * start_px, -along_y * start_px, _CAPS[part, 0])
     _round_end(corners, 4, x1, y1, along_x * end_px, along_y * end_px, _CAPS[part, 1])
     _scan(corners, spans, bands)

@@ -22,6 +22,7 @@ _LEG_MOVES_DEG = (
     {"thigh": 1.5, "shank": -1.5},
     {"shank": 1.5},
     {"foot": 6},
+    {"shank": 1, "foot": -5},  # the ankle slides while the toe stays
     {"thigh_tilt": 1, "shank_tilt": 1},
     {"thigh_tilt": 1.5, "shank_tilt": -1.5},
     {"foot_tilt": 5},

@@ -21,11 +21,12 @@ from gaitviewer.silhouette.walk import Walk
 
 # The phase at which the legs are furthest apart: at heel strike in a walk, at the other's toe-off in a run.
 _PHASE_AT_WIDEST = {"walk": 0.0, "run": -0.08}
-_LEAD_DELAY = 0.07  # cycles; a foot gains its lead quickly and loses it slowly, so the sinusoid through it peaks late
+# And from there to each signal's peak. A foot gains its lead quickly and loses it slowly, so that sinusoid peaks late.
+_PHASE_AT_PEAK = {"spread": 0.0, "feet": -0.04, "lead": 0.07}
 _STANCE_KNEE = np.radians(15)
 _THIGH_IN_CROUCH = 0.6  # of the knee's extra bend; the shank has the rest
 # What is searched, one after another, and how far either way.
-_SEARCHES = (
+_SEARCHES: tuple[tuple[str, float], ...] = (
     ("lag", 0.12),
     ("amplitude", 0.75),
     ("dx", 6),
@@ -35,7 +36,6 @@ _SEARCHES = (
     ("dx", 3),
     ("amplitude", 0.2),
     ("lag", 0.04),
-    ("tiptoe", 0.6),
     ("right_bend", 0.6),
     ("left_bend", 0.6),
     ("amplitude", 0.1),
@@ -62,7 +62,6 @@ class Start(NamedTuple):
     lean: float = 0.0  # radians by which the whole body tilts forwards
     stoop: float = 0.0  # and the trunk alone, about its middle
     crouch: float = 0.0  # radians more at both knees
-    tiptoe: float = 0.0  # radians by which the toes point down
     left_bend: float = 0.0  # the part by which this knee bends more in the swing
     right_bend: float = 0.0
 
@@ -81,7 +80,7 @@ class Start(NamedTuple):
             leg[:] = self.amplitude * leg - self.lean
             thigh += _THIGH_IN_CROUCH * self.crouch
             shank -= swing + (1 - _THIGH_IN_CROUCH) * self.crouch
-            foot -= swing + self.tiptoe
+            foot -= swing
             poses[:, columns] = leg.T
         return poses
 
@@ -95,7 +94,10 @@ class Start(NamedTuple):
 def search_start(observed: Observations, likelihood: Likelihood, shape: Floats, gait: Gait | None) -> Start:
     """Return the best start for this gait, or for the one that the silhouettes suggest."""
     side_on = np.mean(observed.views[:, SAGITTAL_SHARE] > _SHOWS_SWING) * np.ptp(observed.walk.step_phase) >= 1
-    return _search(observed, likelihood, shape, gait, _SEARCHES if side_on else _END_ON_SEARCHES)[0]
+    searches = _SEARCHES if side_on else _END_ON_SEARCHES
+    if observed.walk.step_signal == "feet":  # they time short steps better than an outline that hardly opens
+        searches = tuple(search for search in searches if search[0] != "lag")
+    return _search(observed, likelihood, shape, gait, searches)[0]
 
 
 def search_rough_start(walk: Walk, shape: Floats) -> tuple[Start, float]:
@@ -118,7 +120,7 @@ def _search(
         likelihood.trust * observed.filmed * (observed.views[:, SAGITTAL_SHARE] + _SHOWS_SWING), _COMPARED_FRAMES
     )
     gait = gait or guess_gait(walk)
-    start, least = Start(gait, _PHASE_AT_WIDEST[gait] + _LEAD_DELAY * (walk.step_signal == "lead")), np.inf
+    start, least = Start(gait, _PHASE_AT_WIDEST[gait] + _PHASE_AT_PEAK[walk.step_signal]), np.inf
     for name, reach in searches:
         values = getattr(start, name) + reach * _TRIALS
         trials = start.with_value(name, np.repeat(values, len(frames)))

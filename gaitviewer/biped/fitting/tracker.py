@@ -24,6 +24,7 @@ from gaitviewer.biped.fitting.residuals import Residuals
 from gaitviewer.biped.fitting.sampler import compute_joints, sample_poses, sample_shape, score_poses
 from gaitviewer.biped.fitting.sides import broaden, exchange_legs, legs_are_named_rightly
 from gaitviewer.biped.fitting.start import Start
+from gaitviewer.biped.fitting.typical_cycle import TYPICAL_SERIES
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.common.smoothing import smooth
 
@@ -32,9 +33,10 @@ class Round(NamedTuple):
     temperature: float
     step_size: float
     looseness: float  # of the prior
+    plainness: float = 0.0  # of the cycle; legs that bounce off each other fit the outline as well as legs that cross
 
 
-_SEARCHING = (Round(8.0, 2.5, 1.5), Round(4.0, 2.0, 1.5), Round(2.0, 1.5, 1.2))
+_SEARCHING = (Round(8.0, 2.5, 1.5, 8.0), Round(4.0, 2.0, 1.5, 2.0), Round(2.0, 1.5, 1.2, 0.5))
 _REFINING = (Round(2.0, 1.5, 1.0), Round(1.5, 1.2, 1.0), Round(1.0, 1.0, 1.0))
 _SWEEPS, _REPEATS = 2, 2  # over the frames in a round, and over the moves in a visit
 _AVERAGED_SWEEPS, _LAST_HEAT, _SMOOTHING_CYCLES = 4, (1.0, 0.8), 0.015
@@ -47,7 +49,7 @@ _EXCHANGES = [
     for values in ((), body.LEGS, body.LEGS[:, 1:], body.THIGHS)
 ]
 _UNTANGLING = 3.0  # an unexpected pose is also a jerk, which frames judged one by one do not pay for
-_FOOT_TURNS, _FOOT_DOUBT = np.radians([0, -50, -25, 25]), 0.3  # the cycle's own feet may point the wrong way too
+_FOOT_TURNS, _FOOT_DOUBT = np.radians([0, -60, -40, -20, 20]), 0.15  # the cycle's own feet may point the wrong way too
 
 # Real departures from the cycle are smooth, so their jitter measures the pictures' noise. Unsteadiness is its ratio
 # to that of clean footage, and these are the powers of it by which other knowledge then counts for more.
@@ -173,13 +175,19 @@ class Tracker:
                 _SHAPE_TEMPERATURE,
                 seed,
             )
-        self._learn_cycle()
+        self._learn_cycle(settings.plainness)
 
-    def _learn_cycle(self) -> None:
+    def _learn_cycle(self, plainness: float = 0.0) -> None:
         weights = self._reliability * self.observed.filmed
         likeness = self._noise_level**_LIKE_LEGS_IN_NOISE * self._unsteadiness**_LIKE_LEGS
         expected, self.phase = fit_own_cycle(
-            self.start.gait, self.phase, self.poses, weights, self.observed.views, likeness
+            self.start.amplitude * TYPICAL_SERIES[self.start.gait],
+            self.phase,
+            self.poses,
+            weights,
+            self.observed.views,
+            likeness,
+            plainness,
         )
         # A frame that shows little goes wherever the cycle goes.
         self.poses += (1 - weights[:, None]) * (expected - self.expected)
