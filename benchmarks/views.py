@@ -15,7 +15,10 @@ from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import ATYPICAL, HEEL_TOE
 from gaitviewer.synthetic.scene import RenderedClip, Scene
 
-GAITS = {name: Scene(Walker(person), seconds=4, distance_m=2.6 * person.height_m) for name, person in ATYPICAL.items()}
+GAITS = {
+    name: Scene(Walker(person), seconds=4, distance_m=max(2.6 * person.height_m, 3.5))
+    for name, person in ATYPICAL.items()
+}
 ROUTES = {
     "loop": Scene(Walker(HEEL_TOE, radius_m=1.5, middle=(0, 1)), seconds=7),
     "there and back": Scene(Walker(HEEL_TOE, turns_s=(2.8,)), seconds=5.6),

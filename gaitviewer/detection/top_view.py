@@ -11,6 +11,8 @@ from gaitviewer.detection.tracks import Track
 from gaitviewer.detection.view_angle import assume_focal_px
 
 _HEADING_S = 0.3
+_TOES = slice(-2, None)  # of the landmarks: left and right
+_RISE_TO_DEPTH = 1.5  # half of what a camera at chest height and 4 m gives, since a lifted foot is higher too
 
 
 class TopView(NamedTuple):
@@ -30,7 +32,17 @@ class TopView(NamedTuple):
         headings = np.unwrap(
             np.angle(average(times_s, forwards.real, _HEADING_S) + 1j * average(times_s, forwards.imag, _HEADING_S))
         )
-        return cls(times_s, forwards, headings, (feet * np.exp(-1j * headings)).real)
+        lower = _RISE_TO_DEPTH * np.sin(headings) * _measure_drops(track)
+        return cls(times_s, forwards, headings, (feet * np.exp(-1j * headings)).real + lower)
+
+
+def _measure_drops(track: Track) -> Floats:
+    """Return how much lower in the picture the left toe is than the right, in body heights.
+
+    The nearer foot is the lower, which shows more surely than a network's depth.
+    """
+    toes_y = np.array([detection.landmarks[_TOES, 1] for detection in track if detection.landmarks is not None])
+    return (toes_y[:, 0] - toes_y[:, 1]) / np.array([detection.height for detection in track])
 
 
 def average(times_s: Floats, values: Floats, sigma_s: float) -> Floats:

@@ -58,7 +58,8 @@ def find_refusal(proposal: WalkProposal) -> Refusal | None:
         return Refusal.NO_STEPS
     if count < _STEPS_IF_POOR and is_poor(proposal):
         return Refusal.NO_STEPS
-    if walk.step_signal == "lead":
+    may_come_back = walk.step_signal == "lead" or np.ptp(walk.headings_deg) > STEEPEST_DEG
+    if may_come_back:
         if walk.whole.sum() < FEWEST_FRAMES or count < _STEPS_BY_LEAD:
             return Refusal.TOO_SHORT
     elif abs(walk.view_deg) > STEEPEST_DEG:
@@ -70,7 +71,7 @@ def find_refusal(proposal: WalkProposal) -> Refusal | None:
         regularity = _BEYOND_DOUBT
     stepping = steps.swing > swing and steps.regularity > regularity
     if proposal.travel is not None:  # a path may come back to where it began, but no straight one outruns its steps
-        shortest = 0 if walk.step_signal == "lead" or np.ptp(walk.headings_deg) > STEEPEST_DEG else STEP_LENGTHS[0]
+        shortest = 0 if may_come_back else STEP_LENGTHS[0]
         stepping = stepping and shortest <= proposal.travel / count < STEP_LENGTHS[1]
     return None if stepping else Refusal.NO_STEPS
 

@@ -19,7 +19,7 @@ _STEP_RATES_HZ, _STRIDE_RATES_HZ = (0.6, 5.0), (0.15, 2.7)  # where no distance 
 _WINDOW_STEPS, _WINDOW_STRIDES = (1.0, 0.6, 0.6), (0.6, 0.35, 0.3)  # of each round of demodulation
 _MOST_FROM_HALF = 1.5  # of a rate's own power, lest twice the true rate win on its half alone
 _DRIFT_S = 0.4
-_OPEN_SWING, _REGULAR = 0.02, 0.5  # a spread with at least these is plain
+_OPEN_SWING, _OPEN_LEAD, _REGULAR = 0.02, 0.04, 0.5  # a spread or a lead with at least these is plain
 _SIDE_ON, _MOSTLY, _PARTLY = 0.36, 0.85, 0.5  # of the sagittal share; and of the frames
 _STEP_TO = (1.8, 2.2)  # landings for each opening of the legs, when one foot only catches up with the other
 _CLEARLY_MORE_REGULAR = 0.1
@@ -50,7 +50,8 @@ def find_rhythm(
             times_s, lead, weights, estimate_rates(times_s, lead, weights, _STRIDE_RATES_HZ), _WINDOW_STRIDES
         )
         options.append(StepRhythm("lead", 2 * strides.phase, *strides[1:]))
-        if side_on < _PARTLY:
+        is_plain = options[0].swing > _OPEN_LEAD and options[0].regularity > _REGULAR
+        if side_on < (_MOSTLY if is_plain else _PARTLY):
             return options[0]
     spread = StepRhythm("spread", *_find_spread_rhythm(times_s, masks, weights, pace))
     feet = StepRhythm("feet", *_find_feet_rhythm(times_s, masks, weights * sagittal_share**2 + 1e-6))

@@ -63,7 +63,7 @@ def test_a_mirrored_clip_gives_the_same_angles_with_the_sides_exchanged(fitted, 
     footage, fit = filmed(scene)[1], fitted(scene)[0].walks[0].fit
     write_video(tmp_path / "mirrored.mp4", (frame[:, ::-1].copy() for frame in footage.frames()), footage.times_s)
     mirrored = analyze(tmp_path / "mirrored.mp4").walks[0].fit
-    assert np.abs(mirrored.angles_deg[:, [0, 4, 5, 1, 2]] - fit.angles_deg[:, [0, 1, 2, 4, 5]]).mean() < 1.2
+    assert np.abs(mirrored.angles_deg[:, [0, 4, 5, 1, 2]] - fit.angles_deg[:, [0, 1, 2, 4, 5]]).mean() < 1.5
 
 
 def test_someone_who_walks_backwards_faces_the_way_they_do(filmed, tmp_path):

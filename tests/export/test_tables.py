@@ -10,7 +10,7 @@ from gaitviewer import __version__, export_results, write_summary
 from gaitviewer.corrections.entries import Corrections, EventEdit, Exclusion
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export.files import format_cell
-from tests.gait.walker import CYCLE_S, HIP_HEIGHT, LEAN_DEG, STRIDE, TURN, time_at
+from tests.gait.walker import CYCLE_S, HIP_HEIGHT, LANDING, LEAN_DEG, STRIDE, time_at
 
 
 def test_frames_have_the_promised_columns(analysed, out, table):
@@ -68,7 +68,7 @@ def test_strides_events_and_cycles(analysed, out, table):
     assert float(strides[0]["stride_length_heights"]) == pytest.approx(STRIDE, abs=0.005)
     assert strides[0]["stride_length_m"] == strides[0]["flight_time_s"] == ""
     strike = next(row for row in events if (row["side"], row["event"]) == ("left", "heel_strike"))
-    assert float(strike["time_s"]) == pytest.approx(time_at(1 - TURN), abs=0.007)
+    assert float(strike["time_s"]) == pytest.approx(time_at(1 - LANDING), abs=0.007)
     assert float(strike["frame"]) == pytest.approx(30 * float(strike["time_s"]), abs=0.01)
     assert float(strides[0]["end_s"]) - float(strides[0]["start_s"]) == pytest.approx(CYCLE_S, abs=0.01)
     assert len(cycles) == 3 * 101

@@ -7,7 +7,7 @@ from gaitviewer.biped.figure import JOINT
 from gaitviewer.corrections.entries import Corrections, EventEdit, ScaleLine
 from gaitviewer.gait.measures import measure_walk
 from gaitviewer.gait.quantities import QUANTITIES
-from tests.gait.walker import CYCLE_S, LEAN_DEG, STATURE_PX, STRIDE, SWING, TURN, time_at, walker
+from tests.gait.walker import CYCLE_S, LANDING, LEAN_DEG, LEAVING, STATURE_PX, STRIDE, SWING, time_at, walker
 
 QUANTITY = {quantity.key: quantity for quantity in QUANTITIES}
 
@@ -30,7 +30,7 @@ def edits(*changes):
 )
 def test_events_fall_between_frames(fps, jitter, within_s):
     measures = measure_walk(*walker(fps=fps, jitter=jitter))
-    strikes, lifts = np.arange(1, 5) - TURN, np.arange(2, 5) - SWING + TURN
+    strikes, lifts = np.arange(1, 5) - LANDING, np.arange(2, 5) - SWING + LEAVING
     assert times(measures, "left", "heel_strike") == pytest.approx(time_at(strikes, fps), abs=within_s)
     assert times(measures, "left", "toe_off") == pytest.approx(time_at(lifts, fps), abs=within_s)
     assert times(measures, "right", "heel_strike") == pytest.approx(time_at(strikes[:3] + 0.5, fps), abs=within_s)
@@ -39,7 +39,7 @@ def test_events_fall_between_frames(fps, jitter, within_s):
 @pytest.mark.parametrize("direction", ["left", "right"])
 def test_an_even_walk(direction):
     measures = measure_walk(*walker(fps=60, direction=direction), height_m=1.75)
-    stance = 1 - SWING + 2 * TURN
+    stance = 1 - SWING + LANDING + LEAVING
     expected = {
         "cadence_spm": 120 / CYCLE_S,
         "stride_time_s": CYCLE_S,

@@ -19,8 +19,8 @@ FIRST_FRAME = 10
 START = 0.8  # cycles; the left foot lands at whole numbers
 SWING = 0.42  # cycles
 
-# The foot is furthest from the hip where it is as fast as the hip: this long before it lands and after it lifts.
-TURN = SWING / np.pi * np.arcsin(2 * SWING / np.pi)
+# This long before it stands still and after it starts, the foot has 0.38 and 1.38 times the hip's speed.
+LANDING, LEAVING = SWING / np.pi * np.arcsin(np.array([0.38, 1.38]) * 2 * SWING / np.pi)
 
 
 def walker(
@@ -51,7 +51,7 @@ def walker(
         points = {"heel": (heel, lift), "toe": (heel + 0.15, lift), "ankle": (heel + 0.04, lift + 0.04)}
         for joint, point in (points | {"knee": (heel / 2 + 0.05, lift / 2)}).items():
             sagittal[:, JOINT[f"{side}_{joint}"]] = np.column_stack(point)
-        thigh = 5 + 20 * np.cos(2 * np.pi * (within + TURN))
+        thigh = 5 + 20 * np.cos(2 * np.pi * (within + LANDING))
         knee = 5 + knee_range * (1 - np.cos(2 * np.pi * (within - 1 + swing))) / 2
         angles += [thigh, thigh - knee, thigh - knee + 10 * np.sin(2 * np.pi * within)]
 

@@ -25,6 +25,7 @@ from gaitviewer.biped.fitting.sampler import compute_joints, sample_poses, sampl
 from gaitviewer.biped.fitting.sides import broaden, exchange_legs, legs_are_named_rightly
 from gaitviewer.biped.fitting.start import Start
 from gaitviewer.biped.fitting.typical_cycle import TYPICAL_SERIES
+from gaitviewer.biped.projection import SAGITTAL_SHARE
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.common.smoothing import smooth
 
@@ -56,6 +57,7 @@ _FOOT_TURNS, _FOOT_DOUBT = np.radians([0, -60, -40, -20, 20]), 0.15  # the cycle
 _CLEAN_JITTER = np.radians(3.5)
 _NEARER_THE_CYCLE, _LESS_DEPARTURE, _USUAL_SHAPE, _LIKE_LEGS, _WEAKER_LANDMARKS = 0.8, 2, 2, 2, 0.5
 _LIKE_LEGS_IN_NOISE = 1.5  # the same power of the masks' noise level
+_SHOWS_DEPARTURES = 0.3  # of the sagittal share; nearer the front they are the sampler's own wander
 
 
 @dataclass
@@ -116,7 +118,11 @@ class Tracker:
     def filter_poses(self) -> Floats:
         """Return the poses with that part of the legs' departures from the cycle which is not noise."""
         poses = self.poses.copy()
-        poses[:, body.LEGS] += (self.expected - poses)[:, body.LEGS] * (1 - self._unsteadiness**-_LESS_DEPARTURE)
+        kept = (
+            np.minimum(self.observed.views[:, SAGITTAL_SHARE] / _SHOWS_DEPARTURES, 1)
+            / self._unsteadiness**_LESS_DEPARTURE
+        )
+        poses[:, body.LEGS] += (self.expected - poses)[:, body.LEGS] * (1 - kept[:, None, None])
         return poses
 
     def _weigh_frames(self) -> None:
