@@ -1,13 +1,17 @@
 from . import editing as editing
 from .biped.fit import Fit as Fit
 from .corrections.entries import Corrections as Corrections
+from .corrections.entries import Labels as Labels
 from .errors import CancelledError as CancelledError
 from .errors import GaitviewerError as GaitviewerError
 from .errors import NoWalkError as NoWalkError
 from .export.formats import export_results as export_results
+from .export.study_report import write_study as write_study
 from .export.summary import write_summary as write_summary
 from .gait.events import Event as Event
 from .gait.measures import Measures as Measures
+from .gait.pooling import Pool as Pool
+from .gait.pooling import pool_walks as pool_walks
 from .gait.strides import Stride as Stride
 from .pipeline.analysis import ClipAnalysis as ClipAnalysis
 from .pipeline.analysis import WalkAnalysis as WalkAnalysis
@@ -23,5 +27,14 @@ from .recognition.identification import Candidate as Candidate
 from .recognition.identification import Identification as Identification
 from .settings import Settings as Settings
 from .storage.erasure import forget_clip as forget_clip
+from .study.clip_sets import list_clips as list_clips
+from .study.clip_sets import save_study as save_study
+from .study.comparison import Comparison as Comparison
+from .study.comparison import compare as compare
+from .study.labelling import label_clips as label_clips
+from .study.measured_clip import MeasuredClip as MeasuredClip
+from .study.measured_clip import select_clips as select_clips
+from .study.trend import Trend as Trend
+from .study.trend import compute_trend as compute_trend
 
 __version__: str

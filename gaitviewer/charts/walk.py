@@ -91,10 +91,6 @@ def chart_signals(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart]:
     return [chart_signal(column) for column in range(len(SIGNALS))]
 
 
-def chart_cycles(walk: WalkAnalysis, ghost: Fit | None = None) -> list[Chart]:
-    return chart_strides(walk.measures)
-
-
 def chart_strides(strides: StrideSet) -> list[Chart]:
     """Chart each leg's mean with its toe-off against the reference band, over its single strides or their SD."""
     charts = []
@@ -135,7 +131,7 @@ def shade_spread(curves_deg: Floats, colour: Colour) -> Ribbon:
 
 
 def place_cycle_cursors(walk: WalkAnalysis, index: int) -> list[Cursor]:
-    """Return a cursor for each of `chart_cycles`, with each leg at its own point of its own stride."""
+    """Return a cursor for each of `chart_strides`, with each leg at its own point of its own stride."""
     time_s, dots = walk.walk.times_s[index], {curve: list[Dot]() for curve in CYCLE_CURVES}
     for stride in sorted(walk.measures.counted(), key=lambda stride: stride.side):
         if stride.start.time_s <= time_s < stride.end.time_s:

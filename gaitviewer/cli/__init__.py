@@ -13,6 +13,7 @@ from gaitviewer.cli.evaluation import evaluate
 from gaitviewer.cli.forget import forget
 from gaitviewer.cli.model import model
 from gaitviewer.cli.recognition import enroll, identify
+from gaitviewer.cli.study import compare, label
 from gaitviewer.cli.terminal import FAILED, print_message, print_result
 from gaitviewer.cli.window import demo, live, open_window
 from gaitviewer.errors import GaitviewerError
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 # A misspelt command lands here, and deserves a better answer than that its options are unknown.
 app.command("open", context_settings={"ignore_unknown_options": True})(open_window)
-for _command in (demo, live, analyze, enroll, identify, evaluate, forget, model):
+for _command in (demo, live, analyze, label, compare, enroll, identify, evaluate, forget, model):
     app.command()(_command)
 
 

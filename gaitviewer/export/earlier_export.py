@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import ClipAnalysis
 
 # A record that lists no formats does not say whether these, which other programs write too, are the app's own.
-_ANYONES_FORMATS = ("png", "svg", "pdf", "trc", "mot", "silhouettes")
+_ANYONES_FORMATS = ("png", "svg", "pdf", "trc", "mot", "c3d", "report", "silhouettes")
 
 
 class Export(NamedTuple):

@@ -37,6 +37,7 @@ FORMATS = {
     "sopf": Format("SoPF trace (CSV)", "SoPF coordinates of every frame", "{name}.sopf.csv", "tables:write_sopf"),
     "trc": Format("OpenSim markers (TRC)", "Joints in metres; needs a scale", "{name}{walk}.trc", "opensim:write_trc"),
     "mot": Format("OpenSim motion (MOT)", "Angles for gait10dof18musc", "{name}{walk}.mot", "opensim:write_mot"),
+    "c3d": Format("C3D", "Joints, angles and events; needs a scale", "{name}{walk}.c3d", "c3d:write"),
     "dlc": Format("DeepLabCut (CSV)", "Joints for pose tools", "{name}.dlc.csv", "deeplabcut:write"),
     "video": Format("Overlay video (MP4)", "The clip with the body drawn on it", "{name}.overlay.mp4", "movie:write"),
     "anonymous": Format(
@@ -45,7 +46,8 @@ FORMATS = {
     "silhouettes": Format("Silhouettes (PNG)", "In OpenGait's folder layout", "silhouettes/{name}", "opengait:write"),
     "png": Format("Plots (PNG)", "Each walk's curves as a picture", "{name}{walk}.png", "plots:write_png"),
     "svg": Format("Plots (SVG)", "Each walk's curves as a drawing", "{name}{walk}.svg", "plots:write_svg"),
-    "pdf": Format("Report (PDF)", "Key frames, curves and measures", "{name}{walk}.pdf", "report:write"),
+    "pdf": Format("Each walk's report (PDF)", "Key frames, curves and measures", "{name}{walk}.pdf", "report:write"),
+    "report": Format("Pooled report (PDF)", "All the clip's passes as one", "{name}.report.pdf", "report:write_pooled"),
 }
 
 

@@ -23,14 +23,7 @@ _TRC_KEYS = ("DataRate", "CameraRate", "NumFrames", "NumMarkers", "Units", "Orig
 def write_trc(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     """Write metres, with X forwards, Y up from the ground and Z to the walker's right. Unmeasured frames are blank."""
     walk = analysis.walks[0]
-    if walk.measures.scale is None:
-        raise GaitviewerError(
-            f"{analysis.path}: a TRC file is in metres, so it needs the person's height (--height) or a drawn scale."
-        )
-    across = [{"left": -1, "right": 1}.get(joint.split("_")[0], 0) * _HIP_FROM_MIDLINE for joint in JOINTS]
-    in_plane = walk.fit.sagittal + _compute_hip_path(walk)[:, None]
-    markers = walk.measures.scale.height_m * np.dstack([in_plane, np.broadcast_to(across, in_plane.shape[:2])])
-    markers[_find_unmeasured(walk, analysis.path)] = np.nan
+    markers = compute_markers_m(walk, analysis.path, "TRC")
     times_s, count = walk.times_s, len(walk.walk)
     rate, first = float((count - 1) / (times_s[-1] - times_s[0])), walk.first_frame + 1
     header: list[list[object]] = [
@@ -69,11 +62,24 @@ def write_mot(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
     write_rows(path, [*([line] for line in header), columns, *rows], "\t")
 
 
+def compute_markers_m(walk: WalkAnalysis, clip: Path, kind: str) -> Floats:
+    """Return (n, joints, 3) forwards, up and to the right, for a file of this kind; NaN in unmeasured frames."""
+    if walk.measures.scale is None:
+        raise GaitviewerError(
+            f"{clip}: a {kind} file is in metres, so it needs the person's height (--height) or a drawn scale."
+        )
+    across = [{"left": -1, "right": 1}.get(joint.split("_")[0], 0) * _HIP_FROM_MIDLINE for joint in JOINTS]
+    in_plane = walk.fit.sagittal + _compute_hip_path(walk)[:, None]
+    markers = walk.measures.scale.height_m * np.dstack([in_plane, np.broadcast_to(across, in_plane.shape[:2])])
+    markers[_find_unmeasured(walk, clip)] = np.nan
+    return markers
+
+
 def _find_unmeasured(walk: WalkAnalysis, clip: Path) -> Bools:
     """Return the frames that are excluded, partly hidden, or seen from the front or the back."""
     if not walk.fit.shows_sagittal.any():
         raise GaitviewerError(
-            f"{clip}: OpenSim's files hold sagittal motion, which a view from the front or back lacks."
+            f"{clip}: TRC, MOT and C3D files hold sagittal motion, which a view from the front or back lacks."
         )
     hidden = np.any([walk.fit.is_hidden(link) for link in ANGLES], axis=0)
     if hidden.all():

@@ -1,100 +1,83 @@
-"""A walk on one A4 page: key frames, cycle curves, measures, and how they were obtained."""
+"""The report of a walk, a clip or several: labels, key frames, cycle curves, measures and how they were obtained."""
 
-import math
-import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from gaitviewer import __version__
-from gaitviewer.charts.figures import draw_chart, draw_legend, escape_unprintable, use_style
-from gaitviewer.charts.palette import LIGHT
-from gaitviewer.charts.walk import chart_cycles
+from gaitviewer.charts.figures import use_style
+from gaitviewer.charts.walk import chart_strides
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.common.progress import Progress
 from gaitviewer.export.drawing import draw_body, reopen
 from gaitviewer.export.record import collect_settings, count_corrections
-from gaitviewer.gait.measures import Measures
-from gaitviewer.gait.normative import CITATION
+from gaitviewer.export.sheet import LEFT, RIGHT, SMALL_PT, Sheet
+from gaitviewer.export.study_report import describe_labels, describe_reference, write_comments
+from gaitviewer.gait.accuracy import describe_errors
+from gaitviewer.gait.pooling import Pool, pool_walks
+from gaitviewer.gait.stride_set import Spread, StrideSet
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.settings import label_source
 from gaitviewer.skeleton import SIDES
+from gaitviewer.study.measured_clip import MeasuredClip
 
-_A4_INCHES = (8.27, 11.69)
-_LEFT, _RIGHT = 0.075, 0.925  # places are fractions of the page
-_ROW = 0.0158
 _KEY_FRAMES = 6
-_KEY_FRAME_PX = (300, 440)
+_KEY_FRAME_PX = (300, 360)
 _KEY_FRAME_HEIGHTS = 1.2
-_LONGEST_TITLE = 52  # characters
-_LINE_LENGTH = 132
+_KEY_FRAME_STRIP, _CAPTION = 0.116, 0.011  # of the page's height
+_EDGES = (0.43, 0.555, 0.68, 0.805, RIGHT)
 
-_EVENTS = {
-    "walk": "Heel strike and toe-off are the foot's extremes in front of and behind the pelvis.",
-    "run": "Contact lasts from when the foot moves back with the ground until the knee is straightest.",
-}
+
+def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
+    """Write the first walk's report."""
+    write_pooled(analysis, path, progress, pool_walks([analysis.walks[0].measures]), [MeasuredClip.of(analysis)])
 
 
 @use_style()
-def write(analysis: ClipAnalysis, path: Path, progress: Progress) -> None:
-    walk = analysis.walks[0]
-    page = Figure(_A4_INCHES)
-    _write_heading(page, analysis, walk)
-    _draw_key_frames(page, analysis, walk)
-    progress(0.5, "Writing the report")
-    charts = chart_cycles(walk)
-    cells = page.add_gridspec(1, len(charts), left=_LEFT + 0.06, right=_RIGHT, bottom=0.585, top=0.725, wspace=0.28)
-    for number, chart in enumerate(charts):
-        draw_chart(page.add_subplot(cells[number]), chart)
-    draw_legend(page, charts, loc="center", bbox_to_anchor=(0.5, 0.533), ncols=4)
-    below = _write_table(page, walk.measures, 0.5)
-    _write_text(page, _LEFT, below - _ROW, "How this was obtained", 9, weight="bold")
-    lines = [line for paragraph in _describe_method(analysis, walk) for line in textwrap.wrap(paragraph, _LINE_LENGTH)]
-    _write_text(page, _LEFT, below - 1.5 * _ROW, "\n".join(lines), 7.3, LIGHT.muted, va="top", linespacing=1.45)
-    _write_text(
-        page, _LEFT, 0.025, f"gaitviewer {__version__} is for research and teaching. It is not a medical device.", 7.3
-    )
-    page.savefig(path, format="pdf", metadata={"Creator": f"gaitviewer {__version__}"})
-
-
-def _write_text(
-    page: Figure, x: float, y: float, text: str, size: float = 8.3, colour: str = LIGHT.text, **style: object
+def write_pooled(
+    analysis: ClipAnalysis, path: Path, progress: Progress, pool: Pool | None = None, clips: Sequence[MeasuredClip] = ()
 ) -> None:
-    page.text(x, y, text, size=size, color=colour, **style)  # type: ignore[arg-type]
+    """Write the report of all the clip's passes, or of a `pool` from these `clips` with key frames from this one."""
+    clips = clips or [MeasuredClip.of(analysis).require_one_walker()]
+    pool = pool or pool_walks(clips[0].walks)
+    walks = [walk for walk in analysis.walks if walk.measures.movement == pool.movement] or list(analysis.walks)
+    shown, sheet = max(walks, key=lambda walk: len(walk.measures.counted())), Sheet()
+    sheet.write_title(analysis.path.absolute().name if len(clips) == 1 else f"{len(clips)} clips, pooled")
+    sheet.write_paragraphs([describe_labels(clips, always=True), _describe_extent(pool, shown)])
+    _draw_key_frames(sheet, analysis, shown)
+    progress(0.5, "Writing the report")
+    sheet.draw_charts(chart_strides(pool))
+    sheet.write_table(_tabulate(pool), _EDGES, SIDES)
+    write_comments(sheet, clips)
+    sheet.write_section("How this was obtained", _describe_method(analysis, walks, pool))
+    if len(clips) > 1:
+        sheet.write_section("Clips", [", ".join(clip.path.name for clip in clips)])
+    sheet.save(path)
 
 
-def _draw_rule(page: Figure, y: float) -> None:
-    page.add_artist(Line2D([_LEFT, _RIGHT], [y, y], color=LIGHT.line, linewidth=0.6))
+def _describe_extent(pool: Pool, shown: WalkAnalysis) -> str:
+    span = f"{shown.times_s[0]:.2f} to {shown.times_s[-1]:.2f} s (frames {shown.first_frame} to {shown.last_frame})"
+    passes = f", {len(pool.walks)} passes. The one pictured is" if len(pool.walks) > 1 else ","
+    return f"{pool.movement.capitalize()}{passes} facing {shown.direction}, {span}"
 
 
-def _write_heading(page: Figure, analysis: ClipAnalysis, walk: WalkAnalysis) -> None:
-    name = escape_unprintable(analysis.path.absolute().name)
-    title = name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 13]}…{name[-12:]}"
-    _write_text(page, _LEFT, 0.952, title, 15)
-    moving, times_s = walk.measures.movement.capitalize(), walk.walk.times_s
-    span = f"{times_s[0]:.2f} to {times_s[-1]:.2f} s (frames {walk.walk.first_frame} to {walk.walk.last_frame})"
-    _write_text(page, _LEFT, 0.933, f"{moving}, facing {walk.walk.direction}, {span}", 9, LIGHT.muted)
-
-
-def _draw_key_frames(page: Figure, analysis: ClipAnalysis, walk: WalkAnalysis) -> None:
+def _draw_key_frames(sheet: Sheet, analysis: ClipAnalysis, walk: WalkAnalysis) -> None:
     """Draw frames through the middle stride that counts, or through the whole walk if none does."""
     strides = walk.measures.counted()
     stride = strides[len(strides) // 2] if strides else None
     first, last = (stride.start.moment, stride.end.moment) if stride else (walk.walk.first_frame, walk.walk.last_frame)
     frames = np.linspace(first, last, _KEY_FRAMES, endpoint=stride is None).round().astype(int).tolist()
-    pitch = (_RIGHT - _LEFT + 0.006) / _KEY_FRAMES
+    pitch, bottom = (RIGHT - LEFT + 0.006) / _KEY_FRAMES, sheet.take(_KEY_FRAME_STRIP + 2 * _CAPTION)
     with reopen(analysis) as clip:
         for number, frame in enumerate(frames):
-            axes = page.add_axes((_LEFT + number * pitch, 0.775, pitch - 0.006, 0.142))
+            axes = sheet.page.add_axes((LEFT + number * pitch, bottom + _CAPTION, pitch - 0.006, _KEY_FRAME_STRIP))
             axes.imshow(_crop_walker(clip.frame(frame), walk, frame), interpolation="none")
             axes.set_axis_off()
             caption = f"{analysis.times_s[frame]:.2f} s"
             if stride:
                 caption += f", {100 * (frame - first) / (last - first):.0f}%" if number else f", {stride.side} strike"
-            _write_text(page, _LEFT + (number + 0.5) * pitch - 0.003, 0.764, caption, 7.3, LIGHT.muted, ha="center")
+            sheet.put(LEFT + (number + 0.5) * pitch - 0.003, bottom, caption, SMALL_PT, "muted", ha="center")
 
 
 def _crop_walker(picture: Pixels, walk: WalkAnalysis, frame: int) -> Pixels:
@@ -110,44 +93,28 @@ def _crop_walker(picture: Pixels, walk: WalkAnalysis, frame: int) -> Pixels:
     return close
 
 
-def _write_table(page: Figure, measures: Measures, top: float) -> float:
-    """Write the measures, and return the place below their last row."""
-    columns = (0.505, 0.655, 0.805, _RIGHT)
-    _write_text(page, _LEFT, top, "Mean ± SD over strides", weight="bold")
-    for x, side in zip(columns, (*SIDES, "both"), strict=False):
-        strides = sum(side in ("both", stride.side) for stride in measures.counted())
-        _write_text(
-            page,
-            x,
-            top,
-            f"{side.title()} ({strides})",
-            colour=LIGHT.resolve(side if side in SIDES else "text"),
-            weight="bold",
-            ha="right",
-        )
-    _write_text(page, _RIGHT, top, "Asymmetry", weight="bold", ha="right")
-    _draw_rule(page, top - 0.35 * _ROW)
-    y = top - 0.25 * _ROW
-    for quantity, *spreads, asymmetry_pct in map(measures.summary, measures.quantities):
-        y -= _ROW
-        _write_text(page, _LEFT, y, f"{quantity.label} ({quantity.unit})")
-        asymmetry = "" if math.isnan(asymmetry_pct) else f"{asymmetry_pct:+z.1f}%"
-        for x, cell in zip(columns, (*(spread.text(quantity) for spread in spreads), asymmetry), strict=True):
-            _write_text(page, x, y, cell, ha="right")
-    _draw_rule(page, y - 0.5 * _ROW)
-    return y - _ROW
+def _tabulate(strides: StrideSet) -> list[list[str]]:
+    legs, usual = (*SIDES, None), strides.reference.list_values() if strides.reference else {}
+    counts = [f"{(side or 'both').title()} ({len(strides.counted(side))})" for side in legs]
+    rows = [["Mean ± SD over strides", *counts, "Left − right", "Reference"]]
+    for q in strides.quantities:
+        spreads = [strides.spread(q.key, side).text(q) for side in legs]
+        reference = Spread(*usual[q.key], 0).text(q) if q.key in usual else ""
+        rows.append([q.title, *spreads, strides.describe_sides(q), reference])
+    return [*rows, ["First contact", *map(strides.describe_first_contact, legs), "", "heel" if usual else ""]]
 
 
-def _describe_method(analysis: ClipAnalysis, walk: WalkAnalysis) -> list[str]:
-    fit, used = walk.fit, collect_settings(analysis)
+def _describe_method(analysis: ClipAnalysis, walks: Sequence[WalkAnalysis], pool: Pool) -> list[str]:
+    used = collect_settings(analysis)
     used["empty_scene"] = used["empty_scene"] and "given"
     settings = ", ".join(f"{name} = {value}" for name, value in used.items() if value)
-    band = f" The grey band: {CITATION}."
+    sources = " and the ".join(dict.fromkeys(label_source(walk.walk.source) for walk in walks))
     return [
-        f"A five-link body was fitted to masks from the {label_source(walk.walk.source)}, seen "
-        f"{abs(walk.walk.view_deg):.0f}° from the side. Doubtful frames: {fit.doubtful.sum()} of {len(fit)}. "
-        f"Corrections by hand: {count_corrections(walk.corrections)}. Settings: {settings}.",
-        " ".join((*walk.measures.notes, *analysis.notes)),
-        f"{_EVENTS[fit.gait]} Hip flexion is against the trunk. Asymmetry is left minus right, against their mean. "
-        f"Thin curves are single strides, and triangles mark toe-off.{band if walk.measures.reference else ''}",
+        f"In the pictured clip a body was fitted to masks from the {sources}, seen up to "
+        f"{max(abs(walk.walk.view_deg) for walk in walks):.0f}° from the side. Doubtful frames: "
+        f"{sum(walk.fit.doubtful.sum() for walk in walks)} of {sum(len(walk.fit) for walk in walks)}. "
+        f"Corrections by hand: {sum(count_corrections(walk.corrections) for walk in walks)}. Settings: {settings}.",
+        " ".join((*pool.notes, *analysis.notes)),
+        f"{describe_reference(pool.reference)} In the table, hip flexion is against the trunk.",
+        f"{describe_errors()} “Within error” is a difference that this could explain.",
     ]

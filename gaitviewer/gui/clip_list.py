@@ -1,14 +1,17 @@
-"""The open clips with their walks, worst first."""
+"""The open clips with their walks, worst first, and grouped by a label if the user likes."""
 
 import html
+from functools import partial
+from itertools import groupby
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QActionGroup, QColor
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QHBoxLayout,
     QHeaderView,
+    QMenu,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
@@ -19,12 +22,16 @@ from PySide6.QtWidgets import (
 from gaitviewer.gui import theme
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.open_clip import OpenClip, WalkSummary, name_clips
-from gaitviewer.gui.widgets import icon_button, label
+from gaitviewer.gui.widgets import ElidedLabel, icon_button
+from gaitviewer.study.label_text import KEYS, fold
 
+_GROUPED_BY = "window/grouped_by"
 _WORST_FIRST = "window/worst_first"
 _NAME, _DOUBT = range(2)
 _ICON_ROOM_PX = 32
 _PLACE = Qt.ItemDataRole.UserRole  # a walk's number
+_ONLY_THIS_ROW = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
+_EXTENDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 # Icon, colour and words.
 _UNFINISHED = {
     "waiting": ("clock-outline", "faint", "Waiting to be analysed"),
@@ -49,9 +56,13 @@ class ClipList(QFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self.tree = document, QTreeWidget()
-        self.heading = label("Clips", "heading")
+        self.heading = ElidedLabel("Clips", "heading")
         self.worst_first = icon_button("sort-variant", "Worst fits first")
         self.reviewed = icon_button("check-circle-outline", "Mark this clip as reviewed  (R)", self.toggle_reviewed)
+        self.label_button = icon_button("tag-outline", "Label the selected clips  (Ctrl+L)")
+        self.group_button = icon_button("format-list-group", "Group the clips by a label")
+        self._grouped_by = str(QSettings().value(_GROUPED_BY, KEYS[0]))
+        self._headers: dict[str, QTreeWidgetItem] = {}
         self._rows: dict[OpenClip, tuple[QTreeWidgetItem, object]] = {}  # and what the row was last made from
         self._revealed: object = None
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -59,6 +70,8 @@ class ClipList(QFrame):
         self._soon.timeout.connect(self._refresh)
         self.worst_first.toggled.connect(self._sort)
         self.tree.currentItemChanged.connect(self._choose)
+        self.tree.itemSelectionChanged.connect(self._select)
+        document.pooling.changed.connect(self._soon.start)
         document.clips_changed.connect(self._soon.start)
         document.clip_changed.connect(self._soon.start)
         document.walk_changed.connect(self._soon.start)
@@ -66,7 +79,13 @@ class ClipList(QFrame):
 
     def ordered(self) -> list[OpenClip]:
         clips = self._document.clips
-        return sorted(clips, key=_rank_urgency) if self.worst_first.isChecked() else list(clips)
+        return sorted(sorted(clips, key=_rank_urgency) if self.worst_first.isChecked() else clips, key=self._name_group)
+
+    def group_by(self, key: str) -> None:
+        """Group the clips by this label, or not at all if it is empty."""
+        self._grouped_by = key
+        QSettings().setValue(_GROUPED_BY, key)
+        self._refresh()
 
     def step(self, by: int) -> None:
         clips, current = self.ordered(), self._document.clip
@@ -85,9 +104,18 @@ class ClipList(QFrame):
         self.worst_first.setCheckable(True)
         self.worst_first.setChecked(bool(QSettings().value(_WORST_FIRST, True, bool)))
         self.reviewed.setCheckable(True)
+        menu, choices = QMenu(self), QActionGroup(self)
+        for key in (*KEYS, ""):
+            action = choices.addAction(menu.addAction(f"By {key}" if key else "No groups", partial(self.group_by, key)))
+            action.setCheckable(True)
+            action.setChecked(key == self._grouped_by)
+        self.group_button.clicked.connect(
+            lambda: menu.popup(self.group_button.mapToGlobal(self.group_button.rect().bottomLeft()))
+        )
         tree = self.tree
         tree.setAccessibleName("Open clips and their walks")
         tree.setColumnCount(2)
+        tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         tree.setHeaderHidden(True)
         tree.setRootIsDecorated(False)
         tree.setIndentation(0)
@@ -103,9 +131,11 @@ class ClipList(QFrame):
         top, column = QHBoxLayout(), QVBoxLayout(self)
         top.setContentsMargins(10, 3, 4, 3)
         top.addWidget(self.heading, 1)
+        top.addWidget(self.label_button)
+        top.addWidget(self.group_button)
         top.addWidget(self.reviewed)
         top.addWidget(self.worst_first)
-        top.setSpacing(2)
+        top.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addLayout(top)
@@ -126,20 +156,21 @@ class ClipList(QFrame):
         tree.blockSignals(True)
         for closed in self._rows.keys() - set(clips):
             tree.takeTopLevelItem(tree.indexOfTopLevelItem(self._rows.pop(closed)[0]))
-        for place, clip in enumerate(clips):
+        for clip in clips:
             row, shown = self._rows.get(clip) or (QTreeWidgetItem(), None)
-            if tree.topLevelItem(place) is not row:
-                tree.takeTopLevelItem(tree.indexOfTopLevelItem(row))
-                tree.insertTopLevelItem(place, row)
             state = names[clip], clip.state, clip.reviewed, clip.summaries, clip is document.clip
             if state != shown:
                 _fill(row, clip, names[clip], with_walks=clip is document.clip)
             self._rows[clip] = row, state
-        if document.clip:
+        self._arrange(clips)
+        if len(selected := document.pooling.selected) > 1:
+            for clip, (row, _) in self._rows.items():
+                row.setSelected(clip in selected)
+        elif document.clip:
             row = self._rows[document.clip][0]
             row.setExpanded(True)
             walk = document.walk and document.walk in document.walks and row.child(document.walks.index(document.walk))
-            tree.setCurrentItem(walk or row)
+            tree.setCurrentItem(walk or row, _NAME, _ONLY_THIS_ROW)
             if self._revealed != (current := (document.clip, row.childCount(), tree.indexOfTopLevelItem(row))):
                 self._revealed = current  # only when it moves, so that the user can scroll elsewhere
                 tree.scrollToItem(walk or row)
@@ -149,8 +180,45 @@ class ClipList(QFrame):
         self.reviewed.setChecked(bool(document.clip and document.clip.reviewed))
         self.reviewed.setEnabled(document.corrections is not None)
 
+    def _name_group(self, clip: OpenClip) -> str:
+        return fold(clip.get_label(self._grouped_by)) if self._grouped_by in KEYS else ""
+
+    def _arrange(self, clips: list[OpenClip]) -> None:
+        """Put the rows in order, with a header above each group if any clip has the label."""
+        tree, rows, headers = self.tree, [], {}
+        groups = {name: list(members) for name, members in groupby(clips, self._name_group)}
+        for name, members in groups.items():
+            if any(groups):
+                header = headers[name] = self._headers.get(name) or QTreeWidgetItem()
+                header.setText(_NAME, members[0].get_label(self._grouped_by) or f"No {self._grouped_by}")
+                header.setForeground(_NAME, QColor(theme.colours().accent))
+                header.setToolTip(_NAME, "Click to select these clips, and to pool them")
+                rows.append(header)
+            rows += [self._rows[clip][0] for clip in members]
+        for gone in self._headers.keys() - headers.keys():
+            tree.takeTopLevelItem(tree.indexOfTopLevelItem(self._headers[gone]))
+        self._headers = headers
+        for place, row in enumerate(rows):
+            if tree.topLevelItem(place) is not row:
+                tree.takeTopLevelItem(tree.indexOfTopLevelItem(row))
+                tree.insertTopLevelItem(place, row)
+
+    def _select(self) -> None:
+        """Tell the document which clips are selected. A header that is selected alone stands for its group."""
+        items = self.tree.selectedItems()
+        groups = {name for name, header in self._headers.items() if header.isSelected()}
+        rows = {id(item.parent() or item) for item in items}
+        chosen = [clip for clip, (row, _) in self._rows.items() if id(row) in rows and clip in self._document.clips]
+        if len(items) == 1 and groups:
+            chosen = [clip for clip in self.ordered() if self._name_group(clip) in groups]
+        self._document.pooling.select(chosen)
+
     def _choose(self, row: QTreeWidgetItem | None, before: QTreeWidgetItem | None) -> None:
-        if row is None:
+        if row is None or QApplication.keyboardModifiers() & _EXTENDING:
+            return
+        if any(row is header for header in self._headers.values()):
+            if not QApplication.mouseButtons():  # an arrow key goes on to the next clip
+                self.step(-1 if before and self.tree.itemBelow(row) is before else 1)
             return
         clip = next(clip for clip, (own, _) in self._rows.items() if own is (row.parent() or row))
         if clip is not self._document.clip or row.parent():

@@ -15,6 +15,8 @@ from PySide6.QtGui import QUndoCommand, QUndoGroup
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.plots.zoom import TimeZoom
+from gaitviewer.gui.study.labeller import Labeller
+from gaitviewer.gui.study.pooling import Pooling
 from gaitviewer.settings import DEFAULTS, Settings
 
 if TYPE_CHECKING:
@@ -47,6 +49,7 @@ class Document(QObject):
         self.span: tuple[int, int] | None = None  # the first and last frame of a range that the user has selected
         self.preview: WalkAnalysis | None = None  # the current walk as the drag under way would leave it
         self.history, self.time_zoom = QUndoGroup(self), TimeZoom(self)
+        self.pooling, self.labeller = Pooling(self), Labeller(self)
         self._previewer = Runner(self)
         self._next_preview: Callable[[], None] | None = None
         self._by_real_path: dict[str, OpenClip] = {}

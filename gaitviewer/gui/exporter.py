@@ -80,11 +80,14 @@ class Exporter(QObject):
         self.runner.queue(partial(_export, clips, keys, folder), report, self._document.problem.emit)
 
     def save_report(self) -> None:
-        """Ask where to save the current walk's report, and write it."""
-        clip, walk = self._document.clip, self._document.walk
+        """Ask where to save the report of what the Measures panel covers, and write it."""
+        clip, walk, pooling = self._document.clip, self._document.walk, self._document.pooling
         assert clip and walk
-        number = clip.walks.index(walk)
-        name = f"{clip.path.stem} walk {number + 1}" if len(clip.walks) > 1 else clip.path.stem
+        pooled, number, is_one_walk = pooling.gather(), clip.walks.index(walk), pooling.scope == "walk"
+        name = f"{clip.path.stem} walk {number + 1}" if is_one_walk and len(clip.walks) > 1 else clip.path.stem
+        if pooled.waiting:
+            self._document.problem.emit("The report has to wait until every clip in it is analysed.")
+            return
         path = ask_file_to_save(self._window, "Save the report", name, {".pdf": "PDF"}, folder=clip.path.parent)
 
         def write(progress: Progress) -> None:
@@ -92,9 +95,10 @@ class Exporter(QObject):
 
             assert path
             analysis = clip.compute_analysis(scale_progress(progress, 0, _ANALYSIS_SHARE))
-            write_as(
-                "pdf", replace(analysis, walks=analysis.walks[number : number + 1]).require_walks(), path, progress
-            )
+            if is_one_walk:
+                analysis = replace(analysis, walks=analysis.walks[number : number + 1])
+            latest = pooled.revise(analysis.require_walks())
+            write_as("report", analysis, path, progress, pool=latest.pool(), clips=latest.clips)
 
         if path:
             saved = f"The report is saved as {path}.", {"Open it": partial(_show, path)}

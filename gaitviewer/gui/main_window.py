@@ -44,6 +44,7 @@ from gaitviewer.gui.plots.sopf import SopfPanel
 from gaitviewer.gui.samples import Samples
 from gaitviewer.gui.stance_panel import StancePanel
 from gaitviewer.gui.status import Status
+from gaitviewer.gui.study.menu import StudyMenu
 from gaitviewer.gui.timeline.transport import Transport
 from gaitviewer.gui.video_panel import VideoPanel
 from gaitviewer.gui.warm_up import WarmUp
@@ -73,7 +74,7 @@ _TIMELINE_MENU = (
     "walk.events.add_left_heel_strike walk.events.add_left_toe_off "
     "walk.events.add_right_heel_strike walk.events.add_right_toe_off"
 )
-_LIST_MENU = "clip.reviewed clip.analyse | file.close file.close_all"
+_LIST_MENU = "study.label study.compare | clip.reviewed clip.analyse | file.close file.close_all"
 _MOVING = {Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown}
 _OWN_KEYS = {  # that a control with the focus keeps from the window's shortcuts
     QAbstractButton: {Qt.Key.Key_Space},
@@ -100,6 +101,7 @@ class MainWindow(QMainWindow):
         self.transport, self.status = Transport(document, self.player), Status(document)
         self.measures, self.identify = MeasuresPanel(document), IdentifyPanel(document)
         self.curves, self.sopf = CurvesPanel(document), SopfPanel(document)
+        self.study = StudyMenu(document, self.files, self)
         self.samples = Samples(document, self.identify, self.player)
         self.welcome = Welcome(self.files, self.samples.demonstrate, self.identify.live_asked.emit)
         self._lay_out()
@@ -192,6 +194,7 @@ class MainWindow(QMainWindow):
         commands.add(declare_view_actions(document, self.view, self.transport.timeline))
         commands.add([*declare_go_actions(document, self.player, self.clip_list, self), *self.identify.action_specs()])
         commands.add([*self._declare_window_actions(), *self.samples.action_specs(), *self.helping.action_specs()])
+        commands.add(self.study.action_specs())
         menus = fill_menus(self.menuBar(), commands)
         recent = QMenu("Open recent", self)
         recent.aboutToShow.connect(lambda: self.files.list_recent(recent))
@@ -245,6 +248,7 @@ class MainWindow(QMainWindow):
     def _connect_signals(self) -> None:
         self.identify.gallery.removed.connect(lambda *_: self.files.recent_changed.emit())
         document, gallery = self.document, self.identify.gallery
+        self.clip_list.label_button.clicked.connect(self.study.ask_labels)
         self.view.touched.connect(self.player.pause)
         self.view.tool_changed.connect(self._follow_tool)
         self.player.changed.connect(lambda: self.view.set_playing(self.player.playing))

@@ -15,10 +15,12 @@ from gaitviewer.common.progress import Progress, silent
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.settings import Settings
+from gaitviewer.study.measured_clip import MeasuredClip, walk_at_once
 
 if TYPE_CHECKING:
     from gaitviewer.common.arrays import Floats
     from gaitviewer.corrections.entries import Corrections
+    from gaitviewer.gait.measures import Measures
     from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
     from gaitviewer.storage.corrections_file import Choice, Found
 
@@ -45,13 +47,14 @@ class WalkSummary:
     backwards: bool
     doubtful_frames: int
     confidence: float
+    measures: Measures
 
     @classmethod
     def of(cls, analysed: WalkAnalysis) -> WalkSummary:
         walk, fit = analysed.walk, analysed.fit
         doubtful, confidence = int(fit.doubtful.sum()), float(fit.confidence.mean())
-        backwards = analysed.measures.backwards
-        return cls(walk.first_frame, walk.last_frame, walk.direction, fit.gait, backwards, doubtful, confidence)
+        measures, extent = analysed.measures, (walk.first_frame, walk.last_frame)
+        return cls(*extent, walk.direction, fit.gait, measures.backwards, doubtful, confidence, measures)
 
     @property
     def frames(self) -> int:
@@ -100,6 +103,34 @@ class OpenClip(QObject):
     def is_up_to_date(self) -> bool:
         """Whether the walks show every correction."""
         return self.analysis is not None and self.analysis.corrections == self.corrections
+
+    @property
+    def measured(self) -> MeasuredClip | None:
+        """What a study needs of it, once it is analysed."""
+        if self.state != "ready" or self.corrections is None:
+            return None
+        walks = tuple(walk.measures for walk in self.summaries)
+        return MeasuredClip(self.path, self.corrections.labels, walks, walk_at_once(self.summaries))
+
+    def get_label(self, key: str) -> str:
+        return str((self.corrections and getattr(self.corrections.labels, key)) or "")
+
+    def take_labels(self, stored: Corrections) -> None:
+        """Take the labels and the height from corrections that a job has just saved."""
+        if (before := self.corrections) is None:
+            if self.runner.busy:  # it may have read the file as it was
+                self.start()
+            return
+        self.corrections = before.changed(labels=stored.labels, height_m=stored.height_m)
+        if self.state == "ready" and self.analysis:
+            self.start()
+            return
+        if self.state == "ready" and (before.height_m, before.labels.age_group) != (
+            stored.height_m,
+            stored.labels.age_group,
+        ):
+            self.state = "waiting"  # to be measured again in its turn
+        self.changed.emit()
 
     def compute_analysis(self, progress: Progress = silent) -> ClipAnalysis:
         """Return the analysis with the latest corrections, from memory or the cache if possible. Call it in a job."""

@@ -22,7 +22,7 @@ from gaitviewer.recognition.outlines import choose_resegmented, classify_masks, 
 from gaitviewer.recognition.records import Enrolment, Probe, build_probe, build_records
 from gaitviewer.recognition.stored_signatures import load_signatures
 from gaitviewer.settings import DEFAULTS, Settings
-from gaitviewer.storage.erasure import erase_traces
+from gaitviewer.storage.erasure import erase_labels, erase_traces
 from gaitviewer.storage.gallery_database import build_damage_error
 from gaitviewer.storage.gallery_file import GalleryFile
 from gaitviewer.storage.gallery_records import EnrolledPerson, EnrolledWalk, WalkLocation, WalkRecord
@@ -123,10 +123,11 @@ class Gallery:
         self._file.rename(person, name)
 
     def remove(self, person: str) -> None:
-        """Erase the person from the file, and their clips from the cache and the data folder."""
+        """Erase the person from the file, their clips from the cache and the data folder, and those clips' labels."""
         if not (walks := self.walks(person)):
             raise GaitviewerError(f"{self.path}: nobody in this gallery is named “{person}”.")
         self._erase(walks)
+        erase_labels(walks)
 
     def remove_walk(self, walk_id: int) -> None:
         self._erase([walk for walk in self.walks() if walk.id == walk_id])

@@ -16,7 +16,7 @@ from gaitviewer.storage.corrections_copies import (
     make_absolute,
     read_orphans,
 )
-from gaitviewer.storage.corrections_format import StoredCorrections, read_stored
+from gaitviewer.storage.corrections_format import StoredCorrections, read_stored, write_stored
 from gaitviewer.storage.gallery_records import EnrolledWalk
 from gaitviewer.video.fingerprint import list_names
 from gaitviewer.video.opening import open_clip
@@ -64,6 +64,19 @@ def erase_traces(removed: Sequence[EnrolledWalk], remaining: Iterable[EnrolledWa
         needed = _select(spares, kept)
         doomed = {file: spare for file, spare in _select(spares, names).items() if file not in needed}
         _delete([*_list_left_behind(doomed, [Path(walk.clip) for walk in removed], names - kept), *doomed])
+
+
+def erase_labels(removed: Sequence[EnrolledWalk]) -> None:
+    """Take the labels and the height out of the corrections that outlast a person's removal from a gallery."""
+    names = {walk.location.fingerprint for walk in removed}
+    with lock_for_writing():
+        spares = _select(_read_all_spares(), names)
+        beside = {file: _read_if_whole(file) for file in {corrections_path(Path(walk.clip)) for walk in removed}}
+        for file, stored in (spares | _select(beside, names)).items():
+            if stored:
+                bare = stored.corrections.without_labels().changed(height_m=None)
+                if bare != stored.corrections:
+                    write_stored(file, stored.model_copy(update={"corrections": bare}), private=file in spares)
 
 
 def _drop_pictures(names: set[str]) -> bool:

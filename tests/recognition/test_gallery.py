@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitviewer import editing
+from gaitviewer import analyze, editing, label_clips
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline.stages import analyze, analyze_range, revise
 from gaitviewer.recognition import gallery as gallery_module
@@ -156,3 +156,13 @@ def test_a_folder_of_folders_is_enrolled_and_a_bad_file_costs_only_itself(tmp_pa
 def test_the_walk_shown_is_the_persons_closest(gallery, clip):
     ((enrolled, _),) = gallery.enroll("A", clip("F", 0))
     assert gallery.identify(clip("F", 2)).ranking[0].walk == enrolled.id
+
+
+def test_removing_a_person_leaves_none_of_their_labels_or_their_height(gallery, clip, tmp_path, home):
+    path = shutil.copytree(clip("A", 2).path, tmp_path / "visit")
+    label_clips([path], person="Lovelace", height_m=1.6543)
+    gallery.enroll("Z", analyze(path))
+    assert b"Lovelace" not in gallery.path.read_bytes()
+    gallery.remove("Z")
+    left = b"".join(file.read_bytes() for folder in (tmp_path, home) for file in folder.rglob("*.json"))
+    assert left and b"Lovelace" not in left and b"1.6543" not in left

@@ -1,26 +1,10 @@
 """The field for the person's height, which takes it as people write it."""
 
-import re
-
 from PySide6.QtWidgets import QLineEdit
 
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.document import Document
-from gaitviewer.settings import HEIGHTS_M
-
-_WRITTEN = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)\s*(c?m)?", re.IGNORECASE)
-
-
-def parse_height_m(text: str) -> float | None:
-    """Return metres from "1.75", "1,75 m" or "175 cm". No person's height in metres is also one in centimetres."""
-    if not text.strip():
-        return None
-    if written := _WRITTEN.fullmatch(text.strip()):
-        number, unit = float(written[1].replace(",", ".")), (written[2] or "").lower()
-        for name, height_m in (("m", number), ("cm", number / 100)):
-            if unit in ("", name) and HEIGHTS_M[0] <= height_m <= HEIGHTS_M[1]:
-                return height_m
-    raise GaitviewerError(f"“{text}” is not a height from {HEIGHTS_M[0]} to {HEIGHTS_M[1]} m. Try 1.75 or 175 cm.")
+from gaitviewer.study.label_text import parse_height_m
 
 
 class HeightField(QLineEdit):
@@ -52,7 +36,6 @@ class HeightField(QLineEdit):
         except GaitviewerError as error:
             self._document.problem.emit(str(error))
         else:
-            line = None if height_m else corrections.scale_line
-            self._document.edit("Set the height", corrections.changed(height_m=height_m, scale_line=line))
+            self._document.labeller.set_height(height_m)
         self._shown = None
         self._follow()

@@ -1,14 +1,13 @@
 """Opening and closing clips, and the list of recent ones."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gaitviewer.common.progress import Progress
 from gaitviewer.gui.actions import ActionSpec
 from gaitviewer.gui.dialogs import VIDEOS, ask_files, ask_folder, confirm
 from gaitviewer.gui.document import Document
@@ -16,9 +15,9 @@ from gaitviewer.gui.eraser import erase_clips
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.recent import read_recent, store_recent
+from gaitviewer.study.clip_sets import SUFFIX, list_clips
 
 _CORRECTIONS = ".gaitviewer.json"  # such a file stands for its clip, with which it is often selected
-_DEEPEST = 4  # below a chosen folder, which is enough for any data set's layout
 
 
 class FileMenu(QObject):
@@ -51,7 +50,7 @@ class FileMenu(QObject):
             self.open_paths([folder])
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Open whatever was chosen or dropped: clips, folders of clips, a gallery or a manifest."""
+        """Open whatever was chosen or dropped: clips, folders of clips, a study, a gallery or a manifest."""
         others = {".gallery": self.gallery_given, ".csv": self.manifest_given}
         clips = []
         for path in paths:
@@ -59,8 +58,8 @@ class FileMenu(QObject):
                 others[path.suffix.lower()].emit(path)
             else:
                 clips.append(Path(str(path.absolute()).removesuffix(_CORRECTIONS)))
-        if any(map(os.path.isdir, clips)):
-            self.runner.queue(partial(_expand_folders, clips), self._document.open_all)
+        if any(os.path.isdir(clip) or clip.suffix.lower() == SUFFIX for clip in clips):  # noqa: PTH112
+            self.runner.queue(partial(list_clips, clips), self._document.open_all)
         else:
             self._document.open_all(clips)
         self._remember(clips)
@@ -112,21 +111,3 @@ class FileMenu(QObject):
     def _store(self, recent: Sequence[Path]) -> None:
         store_recent(recent)
         self.recent_changed.emit()
-
-
-def _expand_folders(paths: Sequence[Path], progress: Progress) -> list[Path]:
-    """Return the clips in these paths. A folder with none stands for itself, so that opening it says what is wrong."""
-    from natsort import natsorted
-
-    from gaitviewer.video.opening import is_clip
-
-    def clips_in(path: Path, depth: int) -> Iterator[Path]:
-        progress(0, "Looking for clips")
-        inner = natsorted(path.glob("[!.]*")) if depth and path.is_dir() else []
-        if is_clip(path) and not any(each.is_file() and is_clip(each) for each in inner):
-            yield path
-        else:
-            for each in inner:
-                yield from clips_in(each, depth - 1)
-
-    return [clip for path in paths for clip in list(clips_in(path, _DEEPEST)) or [path]]

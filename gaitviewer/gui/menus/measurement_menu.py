@@ -128,7 +128,7 @@ class MeasurementMenu:
         assert self._document.corrections
         question, now = "How tall is the person, in metres?", self._document.corrections.height_m
         if height_m := ask_number(self._window, "Height", question, "Set", now, HEIGHTS_M):
-            self._document.edit_clip("Set the height", height_m=height_m, scale_line=None)
+            self._document.labeller.set_height(height_m)
 
     def draw_scale(self) -> None:
         question = "How long is that line, in metres?"

@@ -26,7 +26,11 @@ _TABS = (
         "The five links' angles from the vertical, forwards positive, and the soles' from level",
     ),
     ("Signals", "chart_signals", "The four signals that the HMM sees: left leg minus right, in body heights"),
-    ("Cycle", "chart_cycles", "Each stride and the mean, against healthy walking at this pace (Bovi et al., 2011)"),
+    (
+        "Cycle",
+        "chart_strides",
+        "The strides that Measures covers, against healthy walking at this pace (Bovi et al., 2011)",
+    ),
 )
 
 
@@ -43,15 +47,17 @@ class CurvesPanel(WalkPanel):
         self.header.addWidget(self.grid.save_button)
         self.tabs.currentChanged.connect(self.refresh)
         self.grid.dragged.connect(self._seek)
+        document.pooling.changed.connect(self.refresh)
         document.preview_changed.connect(self.refresh)
 
     def work(self, walk: WalkAnalysis) -> Callable[[], list[Chart]]:
         preview, maker = self.document.preview, _TABS[self.tabs.currentIndex()][1]
         shown = (preview, walk.fit) if preview else (walk, self.document.ghost)
+        pooled = self.document.pooling.gather(preview) if maker == "chart_strides" else None
 
         def make() -> list[Chart]:
             import_pyqtgraph()
-            return getattr(import_module("gaitviewer.charts.walk"), maker)(*shown)
+            return getattr(import_module("gaitviewer.charts.walk"), maker)(*([pooled.pool()] if pooled else shown))
 
         return make
 

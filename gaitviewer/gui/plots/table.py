@@ -32,6 +32,7 @@ class Column(NamedTuple):
     colour: Colour = "muted"  # of the title
     dimmed: bool = False
     tip: str = ""
+    ticked: bool | None = None  # puts a tick box in its first row
 
 
 class Tabulated(NamedTuple):
@@ -72,12 +73,17 @@ class _Rows(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         place = index.column() + self.labelled
+        if index.row() == 0 and (ticked := self.columns[place].ticked) is not None:
+            state = Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+            return state if role == _ROLE.CheckStateRole else None
         if role == _ROLE.DisplayRole:
             return self.rows[index.row()][place] or ("–" if self.columns[place].numeric else "")
         if role == _ROLE.ToolTipRole and measure_width(text := self.rows[index.row()][place]) > _WIDEST_COLUMN_PX:
             return f"<p>{html.escape(text)}</p>"
         if role == _ROLE.TextAlignmentRole:
             return _alignment(self.columns[place])
+        if role == _ROLE.ForegroundRole and self.rows[index.row()][place] == "within error":
+            return QColor(theme.colours().muted)
         if role == _ROLE.ForegroundRole and self.columns[place].dimmed:
             return QColor(theme.colours().faint)
         return None
@@ -125,7 +131,7 @@ class Table(QTableView):
         return self._rows.rows
 
     def set_rows(self, columns: Sequence[Column], rows: Sequence[Sequence[str]], labelled: bool = False) -> None:
-        scrolled = self.verticalScrollBar().value()
+        scrolled = {bar: bar.value() for bar in (self.verticalScrollBar(), self.horizontalScrollBar())}
         self._rows.beginResetModel()
         self._rows.columns, self._rows.rows, self._rows.labelled = columns, rows, labelled
         self._rows.endResetModel()
@@ -136,7 +142,8 @@ class Table(QTableView):
         titles = [max(column.title.split("\n"), key=len) for column in columns]
         self._needed_px = [round(max(map(measure_width, texts))) for texts in zip(titles, longest, strict=True)]
         self._share_width()
-        self.verticalScrollBar().setValue(scrolled)
+        for bar, value in scrolled.items():
+            bar.setValue(value)
 
     def fit_height(self, most_rows: int | None) -> None:
         """Be no taller than the rows need, or than this many of them."""

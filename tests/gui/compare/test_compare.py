@@ -45,7 +45,9 @@ def test_two_people_going_opposite_ways_swing_the_same_leg_together(desk):
     desk.press(window.slider, Qt.Key.Key_Right)
     assert window.walkers.index == index + 1
     desk.click_tab(window.tabs, "Mean stride")
-    assert [view.chart.title for view in window.grid.views] == ["Left hip", "Left knee", "Right hip", "Right knee"]
+    assert [view.chart.title for view in window.grid.views] == [
+        f"{side} {joint}" for side in ("Left", "Right") for joint in ("hip", "knee", "ankle")
+    ]
 
 
 def test_a_corrected_walk_is_set_beside_itself_before(desk):

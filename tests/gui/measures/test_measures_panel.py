@@ -1,10 +1,10 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from gaitviewer import editing
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.gui.measures.height import parse_height_m
 from gaitviewer.gui.measures.panel import MeasuresPanel
+from gaitviewer.study.label_text import parse_height_m
 from tests.gui.desk import copied
 
 
@@ -66,7 +66,7 @@ def test_the_copied_summary_has_one_number_in_each_cell(desk, measures):
 
 def test_a_click_on_a_stride_goes_to_its_heel_strike(desk, measures):
     desk.choose(measures.view, "Each stride")
-    desk.click_row(measures.table, 0, 1)
+    desk.click_row(measures.table, 1, 1)
     assert desk.document.time_s == pytest.approx(desk.document.walk.measures.strides[1].start.time_s, abs=1 / 59)
 
 
@@ -87,5 +87,23 @@ def test_the_joint_angles_have_a_page_of_their_own(desk, measures):
         "Foot",
         "Sagittal",
         "Trunk",
+        "First",
     ]
     assert all(row in whole for row in measures.table.rows)
+
+
+def test_a_tick_leaves_a_stride_out_and_takes_it_back(desk, measures):
+    desk.choose(measures.view, "Each stride")
+    desk.click_row(measures.table, 0, 1)
+    assert [stride.left_out for stride in desk.document.walk.measures.strides[:3]] == [None, "omitted", None]
+    desk.click_row(measures.table, 0, 1)
+    assert desk.document.corrections.omitted_strides == ()
+
+
+def test_the_near_leg_alone_leaves_the_other_column_empty(desk, measures):
+    desk.click(measures.near_only, QPoint(8, measures.near_only.height() // 2))
+    _, left, right = measures.table.rows[0]
+    assert (bool(left), bool(right)) == (
+        desk.document.walk.direction == "left",
+        desk.document.walk.direction == "right",
+    )

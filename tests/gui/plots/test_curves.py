@@ -45,13 +45,13 @@ def test_a_click_seeks_and_every_plot_shows_that_frame(desk, curves):
     walk = desk.open()
     desk.click_data(curves.grid.views[0], 2.0, 10)
     assert desk.document.frame == 60
-    assert [view.live.x for view in curves.grid.views] == pytest.approx([2.0, 2.0])
+    assert [view.live.x for view in curves.grid.views] == pytest.approx([2.0] * 3)
     left = walk.fit.knee_deg("left")[60 - walk.walk.first_frame]
     assert curves.grid.views[1].live.dots[0].text == f"L {left:.0f}°"
 
 
-@pytest.mark.parametrize(("tab", "curve_count"), [("Elevation", 5), ("Signals", 4)])
-def test_the_five_elevations_and_four_signals_follow_the_video(desk, curves, tab, curve_count):
+@pytest.mark.parametrize(("tab", "curve_count"), [("Elevation", 7), ("Signals", 4)])
+def test_the_elevations_and_four_signals_follow_the_video(desk, curves, tab, curve_count):
     desk.open()
     desk.click_tab(curves.tabs, tab)
     desk.document.seek(30)

@@ -1,0 +1,1 @@
+"""Studies without a database: labelled clips, saved sets of them, comparisons and trends."""
