@@ -46,7 +46,7 @@ FORMATS = {
     "silhouettes": Format("Silhouettes (PNG)", "In OpenGait's folder layout", "silhouettes/{name}", "opengait:write"),
     "png": Format("Plots (PNG)", "Each walk's curves as a picture", "{name}{walk}.png", "plots:write_png"),
     "svg": Format("Plots (SVG)", "Each walk's curves as a drawing", "{name}{walk}.svg", "plots:write_svg"),
-    "pdf": Format("Each walk's report (PDF)", "Key frames, curves and measures", "{name}{walk}.pdf", "report:write"),
+    "pdf": Format("Report (PDF)", "Each walk's curves and measures", "{name}{walk}.pdf", "report:write"),
     "report": Format("Pooled report (PDF)", "All the clip's passes as one", "{name}.report.pdf", "report:write_pooled"),
 }
 
