@@ -27,7 +27,14 @@ _GROUP_STARTS = {  # the actions that have a line above them in their menu
     *("edit.swap", "file.close", "file.export", "file.network", "file.quit", "gallery.experiments"),
     *("gallery.identify", "gallery.live", "go.next_doubt", "go.next_frame", "go.next_walk", "help.keys"),
     *("view.theme.system", "view.zoom_in", "walk.compare", "walk.events.add_left_heel_strike", "walk.events.earlier"),
-    *("walk.events.next", "annotate.angle", "annotate.next", "annotate.copy_frame", "view.layout_inspect", "study.open"),
+    *(
+        "walk.events.next",
+        "annotate.angle",
+        "annotate.next",
+        "annotate.copy_frame",
+        "view.layout_inspect",
+        "study.open",
+    ),
 }
 
 
