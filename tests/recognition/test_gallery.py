@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitviewer import analyze, editing, label_clips
+from gaitviewer import editing, label_clips
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline.stages import analyze, analyze_range, revise
 from gaitviewer.recognition import gallery as gallery_module
