@@ -108,6 +108,33 @@ def test_swapping_exchanges_the_legs_and_twice_restores_them(analysis, from_fram
     assert shown(edited(swapped, editing.swap_legs, from_frame)) == shown(analysis)
 
 
+def test_swapping_exchanges_the_curves_and_makes_nothing_doubtful(analysis):
+    before, swapped = analysis.walks[0], edited(analysis, editing.swap_legs).walks[0]
+    assert swapped.fit.knee_deg("left") == pytest.approx(before.fit.knee_deg("right"), abs=1)
+    one_frame = edited(edited(analysis, editing.swap_legs, 45), editing.swap_legs, 46).walks[0]
+    assert one_frame.fit.doubtful.sum() <= before.fit.doubtful.sum()
+
+
+def test_dragging_a_toe_turns_the_foot_and_leaves_the_body(analysis):
+    before, after = analysis.walks[0].fit, nudged(analysis, 45, "left_toe", -2, -8).walks[0].fit
+    row = 45 - before.first_frame
+    assert after.angle_deg("left_foot")[row] > before.angle_deg("left_foot")[row] + 8
+    for joint in ("hip", "neck", "right_ankle"):
+        assert after.figure(45).point(joint) == pytest.approx(before.figure(45).point(joint), abs=1.5)
+
+
+@pytest.mark.parametrize("is_marked", [False, True])
+def test_facing_and_gait_can_be_overridden(analysis, is_marked):
+    if is_marked:
+        figure = analysis.walks[0].fit.figure(45)
+        analysis = revise(analysis, editing.mark_walk(Corrections(), 45, figure))
+    assert (analysis.walks[0].walk.direction, analysis.walks[0].fit.gait) == ("right", "walk")
+    (turned,) = edited(analysis, editing.turn_round).walks
+    assert turned.walk.direction == "left"
+    assert turned.measures.backwards
+    assert edited(analysis, editing.set_gait, "run").walks[0].fit.gait == "run"
+
+
 def test_a_pin_stays_on_its_leg_when_the_legs_are_swapped(analysis):
     pinned = nudged(analysis, 40, "left_knee", 8, 0)
     after = edited(pinned, editing.swap_legs).walks[0].fit
