@@ -20,11 +20,14 @@ from .pipeline.batch import analyze_many as analyze_many
 from .pipeline.stages import analyze as analyze
 from .pipeline.stages import revise as revise
 from .recognition.evaluation.experiment import evaluate as evaluate
+from .recognition.evaluation.experiment import train as train
 from .recognition.evaluation.results import Evaluation as Evaluation
 from .recognition.evaluation.results import MethodResult as MethodResult
 from .recognition.gallery import Gallery as Gallery
 from .recognition.identification import Candidate as Candidate
 from .recognition.identification import Identification as Identification
+from .recognition.matchers.training import Training as Training
+from .recognition.records import HeldBackError as HeldBackError
 from .settings import Settings as Settings
 from .storage.erasure import forget_clip as forget_clip
 from .study.clip_sets import list_clips as list_clips

@@ -19,9 +19,10 @@ from gaitviewer.charts.chart import (
     Line,
     LineStyle,
     Markers,
+    Ribbon,
 )
 from gaitviewer.common.arrays import Floats, Ints
-from gaitviewer.recognition.evaluation.results import Evaluation, MethodResult, ProbeResult, Study
+from gaitviewer.recognition.evaluation.results import SD_SUFFIX, Evaluation, MethodResult, ProbeResult, Study
 from gaitviewer.recognition.methods import METHODS
 
 _PERCENT = (0, 103)  # with room for a line at 100
@@ -36,7 +37,8 @@ _STYLES = (SOLID, DASHED, DOTTED, DASH_DOT)  # methods stay apart in grey print
 
 
 def label_method(method: str) -> str:
-    return METHODS[method].label if method in METHODS else method
+    name = method.removesuffix(SD_SUFFIX)
+    return METHODS[name].label + method.removeprefix(name) if name in METHODS else method
 
 
 def chart_rank1(evaluation: Evaluation) -> Chart:
@@ -113,7 +115,11 @@ def chart_curves(evaluation: Evaluation, condition: str | None) -> list[Chart]:
 
 def chart_study(study: Study) -> Chart:
     table, layers = np.array(study.rows, float), list[Layer]()
-    for method, rates in zip(study.columns[1:], 100 * table.T[1:], strict=True):
+    columns = dict(zip(study.columns[1:], 100 * table.T[1:], strict=True))
+    for method, rates in ((name, rates) for name, rates in columns.items() if not name.endswith(SD_SUFFIX)):
+        if (spread := columns.get(method + SD_SUFFIX)) is not None:
+            low, high = np.clip(rates + np.nan_to_num(spread) * [[-1], [1]], 0, 100)
+            layers.append(Ribbon(table[:, 0], low, high, _choose_colour(method)))
         known = ~np.isnan(rates)
         layers += [
             Line(table[:, 0], rates, _choose_colour(method), label_method(method), _choose_style(method)),
@@ -122,6 +128,23 @@ def chart_study(study: Study) -> Chart:
     across = Axis(study.columns[0], ticks=[(value, f"{value:g}") for value in table[:, 0].tolist()])
     said = "The share of probes whose own person is ranked first, as one thing is varied."
     return Chart(study.title, across, Axis("Ranked first", "%", _PERCENT), layers, explanation=said)
+
+
+def chart_cross_view(evaluation: Evaluation) -> list[Chart]:
+    """Chart each condition's rank-1 against the probe's view."""
+    tables = {method: result.cross_view for method, result in evaluation.methods.items() if result.cross_view}
+    charts = []
+    for first in list(tables.values())[:1]:
+        x = np.arange(float(len(first.views)))
+        across = Axis("Probe view", range=(-0.5, len(x) - 0.5), ticks=list(zip(x.tolist(), first.views, strict=True)))
+        for condition in first.rank1:
+            layers: list[Layer] = []
+            for method, table in tables.items():
+                rates, colour = 100 * np.array(table.average_by_view(condition), float), _choose_colour(method)
+                layers.append(Line(x, rates, colour, label_method(method), _choose_style(method)))
+                layers.append(Markers(x[~np.isnan(rates)], rates[~np.isnan(rates)], colour))
+            charts.append(Chart("Across views", across, Axis("Ranked first", "%", _PERCENT), layers, note=condition))
+    return charts
 
 
 class Cell(NamedTuple):

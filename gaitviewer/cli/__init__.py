@@ -9,8 +9,9 @@ from typer.core import TyperGroup
 
 from gaitviewer import __version__
 from gaitviewer.cli.analysis import analyze
-from gaitviewer.cli.evaluation import evaluate
+from gaitviewer.cli.evaluation import evaluate, train
 from gaitviewer.cli.forget import forget
+from gaitviewer.cli.gallery import gallery_commands
 from gaitviewer.cli.model import model
 from gaitviewer.cli.recognition import enroll, identify
 from gaitviewer.cli.study import compare, label
@@ -36,8 +37,9 @@ app = typer.Typer(
 )
 # A misspelt command lands here, and deserves a better answer than that its options are unknown.
 app.command("open", context_settings={"ignore_unknown_options": True})(open_window)
-for _command in (demo, live, analyze, label, compare, enroll, identify, evaluate, forget, model):
+for _command in (demo, live, analyze, label, compare, enroll, identify, evaluate, train, forget, model):
     app.command()(_command)
+app.add_typer(gallery_commands, name="gallery")
 
 
 def _show_version(asked: bool) -> None:

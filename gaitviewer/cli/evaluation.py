@@ -1,9 +1,9 @@
-"""`gaitviewer evaluate`: an identification experiment."""
+"""`gaitviewer evaluate` and `gaitviewer train`: experiments and learning on a data set."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from gaitviewer.cli.options import AsJson, Fps, NoCache, PresetName, Silhouettes, parse_names, require_writable
 from gaitviewer.cli.recognition import METHOD_HELP
@@ -37,6 +37,9 @@ def evaluate(
     as_json: AsJson = False,
     study: Annotated[list[str] | None, Option(metavar="NAME", help=_STUDY_HELP)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="Save figures and scores here.")] = None,
+    train: Annotated[
+        int, Option(metavar="N", min=0, show_default=False, help="Train on the first N people, and test the rest.")
+    ] = 0,
     fps: Fps = None,
     silhouettes: Silhouettes = "auto",
     preset: PresetName = "default",
@@ -57,19 +60,52 @@ def evaluate(
     if out:
         require_writable(out)
     with show_progress() as progress:
-        results = experiment.evaluate(manifest, methods, settings, studies, progress)
+        results = experiment.evaluate(manifest, methods, settings, studies, progress, train)
     for message in (*results.notes, *results.errors):
         print_message(message)
     if as_json:
         print_json(results.to_json())
     else:
         _show_rates(results)
+        _show_cross_view(results)
         _show_studies(results)
     if out:
         from gaitviewer.export.experiment import save_experiment
 
         print_message(f"Saved {len(save_experiment(results, out))} files in {out}.")
     if results.errors:
+        raise Exit(FAILED)
+
+
+def train(
+    source: Annotated[
+        Path, Argument(metavar="MANIFEST", readable=False, help="A manifest or a data set's folder, as for evaluate.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="Where to save it, such as lab.training.")],
+    people: Annotated[int, Option(metavar="N", min=0, show_default=False, help="Use only the first N people.")] = 0,
+    fps: Fps = None,
+    silhouettes: Silhouettes = "auto",
+    no_cache: NoCache = False,
+) -> None:
+    """Learn what stays the same across views, bags and coats.
+
+    It uses the train rows, or all rows if there are none. `gaitviewer gallery attach` gives the result to a gallery.
+    """
+    from gaitviewer.recognition.evaluation import experiment
+    from gaitviewer.recognition.matchers.training import SUFFIX
+
+    if out.exists() and out.suffix != SUFFIX:
+        raise BadParameter(f"{out} exists and is no {SUFFIX} file, so it is not replaced.")
+    with check_usage():
+        settings = Settings(silhouettes=silhouettes, fps=fps, use_cache=not no_cache)
+    require_writable(out.parent)
+    with show_progress() as progress:
+        training, errors = experiment.train(source, people, settings, progress)
+    training.save(out)
+    for error in errors:
+        print_message(error)
+    print_result(f"Trained on {training.people} people -> {out}")
+    if errors:
         raise Exit(FAILED)
 
 
@@ -96,6 +132,13 @@ def _show_rates(results: "Evaluation") -> None:
         "Strangers named %",
     )
     print_table(columns, rows, names=2)
+
+
+def _show_cross_view(results: "Evaluation") -> None:
+    if table := results.tabulate_cross_view():
+        print_result(f"\n{table.title}, in %. {table.note}")
+        rows = ([cell if isinstance(cell, str) else _percent(cell) for cell in row] for row in table.rows)
+        print_table(table.columns, rows, names=2)
 
 
 def _show_studies(results: "Evaluation") -> None:

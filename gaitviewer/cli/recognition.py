@@ -30,12 +30,16 @@ def enroll(
     gallery: GalleryPath,
     person: Annotated[str, Argument(metavar="PERSON", help="Their name.")],
     inputs: Inputs,
+    force: Annotated[bool, Option("--force", help="Also enrol walks that seem to be somebody else's.")] = False,
     fps: Fps = None,
     silhouettes: Silhouettes = "auto",
     empty_scene: EmptyScene = None,
     no_cache: NoCache = False,
 ) -> None:
-    """Add a person's walks to a gallery, new or old."""
+    """Add a person's walks to a gallery, new or old.
+
+    A walk that is unlike the clip's others, or like another person's, is held back with the reason.
+    """
     if not person.strip():
         raise BadParameter("The person needs a name.")
     with check_usage():
@@ -45,14 +49,17 @@ def enroll(
 
     people, failures = dict.fromkeys(map(Path, inputs), person), 0
     with show_progress() as progress:
-        for path, enrolments, error in enroll_paths(Gallery(gallery, True, settings), people, progress):
+        for path, admission, error in enroll_paths(Gallery(gallery, True, settings), people, progress, force):
+            enrolled, held = admission or ([], [])
+            for walk, is_new in enrolled:
+                done = "enrolled" if is_new else "already enrolled"
+                doubts = f" ({', '.join(walk.doubts)})" if walk.doubts else ""
+                print_result(f"{path}, frames {walk.location.span}: {done} as {walk.person}{doubts}")
+            for each in held:
+                print_message(f"{each}{' Add --force to enrol it all the same.' if each.can_be_forced else ''}")
             if error:
                 print_message(error)
-                failures += 1
-            for walk, is_new in enrolments or ():
-                frames = f"frames {walk.location.first_frame}-{walk.location.last_frame}"
-                doubts = f" ({', '.join(walk.doubts)})" if walk.doubts else ""
-                print_result(f"{path}, {frames}: {'' if is_new else 'already '}enrolled as {walk.person}{doubts}")
+            failures += bool(error or held)
     exit_on_failures(failures, len(people))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from gaitviewer.common.arrays import Floats
 from gaitviewer.common.smoothing import fit_local_line, fit_locally
 from gaitviewer.detection.frame_store import FrameStore
+from gaitviewer.detection.refusals import is_approaching
 from gaitviewer.detection.top_view import average
 from gaitviewer.detection.tracks import Detection, Track, is_long_bodied
 from gaitviewer.detection.view_angle import follow_bend_deg
@@ -37,6 +38,13 @@ class Pass:
     on_the_spot: bool = False
     changes_distance: bool = False  # it is no straight path across the picture
     is_alone: bool = True  # the track has little else: no turn, pause or other pass
+
+    @classmethod
+    def of_whole(cls, track: Track, store: FrameStore) -> "Pass":
+        """Return all of a track as one pass, whichever way it goes."""
+        across, room = track[-1].x - track[0].x, range(track[0].frame, track[-1].frame + 1)
+        stays = abs(across) < _SHORTEST * track[0].height and not is_approaching(track, store)
+        return cls(track, 1 if across >= 0 else -1, room, on_the_spot=stays, changes_distance=not stays)
 
 
 def find_passes(track: Track, store: FrameStore) -> list[Pass]:

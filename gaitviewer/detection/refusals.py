@@ -45,9 +45,11 @@ def choose_refusal(refusals: Collection[Refusal], detector: MotionDetector, need
 
     `needs_travel` says that the source of masks cannot see someone who stays on the spot.
     """
+    if Refusal.FRONTAL in refusals:  # none says more, so there is no need to look at what moved
+        return Refusal.FRONTAL
     reasons, lasting = {*refusals, Refusal.NOBODY}, find_lasting_tracks(detector)
     if not detector.store.camera_shifts.any():
-        if any(_is_approaching(track, detector.store) for track in lasting):
+        if any(is_approaching(track, detector.store) for track in lasting):
             reasons.add(Refusal.FRONTAL)
         if lasting and is_long_bodied(max(lasting, key=lambda track: sum(detection.area for detection in track))):
             reasons.add(Refusal.NOT_UPRIGHT)
@@ -68,7 +70,7 @@ def find_lasting_tracks(detector: MotionDetector) -> list[Track]:
     return [track for track in detector.find_tracks(silent) if len(track) > fewest]
 
 
-def _is_approaching(track: Track, store: FrameStore) -> bool:
+def is_approaching(track: Track, store: FrameStore) -> bool:
     """Return whether something grows or shrinks steadily, and hardly moves across."""
     frames = [detection.frame for detection in track]
     x, heights = store.remove_zoom(frames, *np.array([(detection.x, detection.height) for detection in track]).T)

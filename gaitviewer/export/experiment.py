@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from gaitviewer.charts.chart import Chart
-from gaitviewer.charts.experiment import Matrices, chart_curves, chart_study
+from gaitviewer.charts.experiment import Matrices, chart_cross_view, chart_curves, chart_study
 from gaitviewer.charts.figures import save_figure
 from gaitviewer.export.files import write_rows
 from gaitviewer.recognition.evaluation.results import Evaluation
@@ -49,6 +49,8 @@ def _list_tables(evaluation: Evaluation) -> Iterator[tuple[str, list[Iterable[ob
         yield f"{method}.scores", [("row", "path", "person", "condition", "match", *result.people), *rows]
     for name, study in evaluation.studies.items():
         yield name, [study.columns, *study.rows]
+    if across := evaluation.tabulate_cross_view():
+        yield "cross-view", [across.columns, *across.rows]
 
 
 def _list_figures(evaluation: Evaluation) -> Iterator[tuple[str, list[list[Chart]]]]:
@@ -59,6 +61,8 @@ def _list_figures(evaluation: Evaluation) -> Iterator[tuple[str, list[list[Chart
         yield overall.title.lower(), [[overall]]
         if len(each) > 1:
             yield f"{overall.title.lower()}-by-condition", [each[n : n + 2] for n in range(0, len(each), 2)]
+    if across := chart_cross_view(evaluation)[:_MOST_CONDITIONS]:
+        yield "cross-view", [across[n : n + 3] for n in range(0, len(across), 3)]
     for method in evaluation.methods:
         confusion, distances = Matrices(evaluation, method, None).charts
         yield f"{method}.confusion", [[confusion]]

@@ -35,6 +35,7 @@ _GROUP_STARTS = {  # the actions that have a line above them in their menu
         "view.layout_inspect",
         "study.open",
     ),
+    "gallery.check",
 }
 
 

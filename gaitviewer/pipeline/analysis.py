@@ -137,6 +137,7 @@ class ClipAnalysis:
     corrections: Corrections
     search: SearchResult  # before the user's cuts
     walks: tuple[WalkAnalysis, ...]
+    unfitted: tuple[Walk, ...] = ()  # silhouettes with no body, which serve only for identification
 
     def __repr__(self) -> str:
         return f"<ClipAnalysis of {self.path}: {len(self.times_s)} frames, walks {list(self.walks)}>"

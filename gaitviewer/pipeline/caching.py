@@ -60,8 +60,9 @@ def _hash_arrays(arrays: Mapping[str, Array]) -> str:
 
 
 def _pack_search(search: SearchResult) -> dict[str, Array]:
-    arrays = {field.name: np.asarray(getattr(search, field.name)) for field in fields(search) if field.name != "walks"}
-    for number, walk in enumerate(search.walks):
+    plain = (field.name for field in fields(search) if field.name not in ("walks", "unmeasurable"))
+    arrays = {name: np.asarray(getattr(search, name)) for name in plain}
+    for number, walk in enumerate((*search.walks, *search.unmeasurable)):
         arrays |= {f"{number}/{name}": array for name, array in walk.to_arrays().items()}
     return arrays
 
@@ -75,4 +76,6 @@ def _unpack_search(arrays: Mapping[str, Array]) -> SearchResult:
             walks.setdefault(number, {})[name] = array
         else:
             others[name] = tuple(array.tolist()) if array.ndim else array.item()
-    return SearchResult(tuple(map(Walk.from_arrays, walks.values())), **others)
+    found = list(map(Walk.from_arrays, walks.values()))
+    measurable, unmeasurable = (tuple(walk for walk in found if walk.is_measurable == kind) for kind in (True, False))
+    return SearchResult(measurable, unmeasurable=unmeasurable, **others)

@@ -18,6 +18,7 @@ from pathlib import Path
 from gaitviewer.biped.fitting.correction import apply_corrections
 from gaitviewer.biped.fitting.facing import face, resolve_facing
 from gaitviewer.biped.fitting.stature import restore_stature
+from gaitviewer.biped.fitting.mask_cleanup import needs_cleaning
 from gaitviewer.biped.fitting.step_count import recount_steps
 from gaitviewer.biped.fitting.tracking import Hints, track_body
 from gaitviewer.common.progress import Progress, scale_progress, silent
@@ -46,6 +47,7 @@ def analyze(
     corrections: Corrections | None = None,
     progress: Progress = silent,
     on_walk: Callable[[WalkAnalysis], None] | None = None,
+    fit: bool = True,
 ) -> ClipAnalysis:
     """Find and fit the walks of a video or a folder of frames.
 
@@ -57,6 +59,7 @@ def analyze(
         corrections: To use in place of those stored with the clip.
         progress: Called with the fraction done and a few words.
         on_walk: Called with each walk as soon as it is fitted.
+        fit: If False, walks whose silhouettes a fit would not change are left in `unfitted`.
     """
     path, notes = Path(path), tuple[str, ...]()
     with open_clip(path, settings.fps) as clip:
@@ -69,8 +72,10 @@ def analyze(
         timing = Timing.of(clip, settings.fps_ranges or corrections.fps_ranges)
         search = _search(clip, timing, replace(settings, empty_scene=scene), corrections.marked_walks, share)
         search = replace(search, notes=search.notes + clip.notes + notes)
-        unfitted = ClipAnalysis(path, clip.fingerprint, clip.size, timing.times_s, settings, NO_CORRECTIONS, search, ())
-    return _fit_walks(unfitted, corrections, scale_progress(progress, _SEARCH_SHARE, 1), on_walk)
+        searched = ClipAnalysis(path, clip.fingerprint, clip.size, timing.times_s, settings, NO_CORRECTIONS, search, ())
+    if not fit and corrections == NO_CORRECTIONS and not any(map(needs_cleaning, search.walks)):
+        return replace(searched, unfitted=search.walks + search.unmeasurable)
+    return _fit_walks(searched, corrections, scale_progress(progress, _SEARCH_SHARE, 1), on_walk)
 
 
 def revise(analysis: ClipAnalysis, corrections: Corrections, progress: Progress = silent) -> ClipAnalysis:
@@ -117,6 +122,13 @@ def analyze_range(analysis: ClipAnalysis, first_frame: int | None, last_frame: i
             own = carry_into(part, whole.fit, whole.corrections)
             inside.append(analyze_walk(part, own, analysis.settings, silent, analysis.fingerprint))
     return tuple(inside)
+
+
+def cut_unfitted(analysis: ClipAnalysis, first_frame: int | None, last_frame: int | None) -> list[Walk]:
+    """Return what lies in a range of frames of the walks that have no body."""
+    last = len(analysis.times_s) if last_frame is None else last_frame
+    parts = (walk.section(first_frame or 0, last) for walk in analysis.unfitted)
+    return [part for part in parts if holds_a_step(part) or (len(part) and not part.is_measurable)]
 
 
 def _search(
@@ -173,4 +185,4 @@ def _fit_walks(
             done.append(before.with_corrections(own))
         if on_walk:
             on_walk(done[-1])
-    return replace(earlier, corrections=corrections, walks=tuple(done))
+    return replace(earlier, corrections=corrections, walks=tuple(done), unfitted=earlier.search.unmeasurable)

@@ -16,11 +16,23 @@ from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
-from gaitviewer.recognition.identification import Identification, Identifier
-from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, get_signature_key
+from gaitviewer.recognition.audit import FEWEST_TO_CHECK, Finding, audit, find_lookalike
+from gaitviewer.recognition.identification import FEWEST_TO_CALIBRATE, Identification, Identifier
+from gaitviewer.recognition.matcher import Signature
+from gaitviewer.recognition.matchers.training import Training
+from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, VIEW, get_signature_key
 from gaitviewer.recognition.outlines import choose_resegmented, classify_masks, explain_mismatch
-from gaitviewer.recognition.records import Enrolment, Probe, build_probe, build_records
+from gaitviewer.recognition.records import (
+    Admission,
+    Enrolment,
+    HeldBackError,
+    HeldWalk,
+    Probe,
+    build_probe,
+    build_records,
+)
 from gaitviewer.recognition.stored_signatures import load_signatures
+from gaitviewer.recognition.strangers import describe_chance
 from gaitviewer.settings import DEFAULTS, Settings
 from gaitviewer.storage.erasure import erase_labels, erase_traces
 from gaitviewer.storage.gallery_database import build_damage_error
@@ -32,7 +44,7 @@ _SHORTLIST = 30  # people on whom the other methods vote; they are too slow for 
 _SIGNATURES_SHARE = 0.9  # of the time to train, when they must be computed again
 
 
-class _TrainingSet(NamedTuple):
+class _Selection(NamedTuple):
     """Which of the gallery's walks a method is trained on, and with which masks."""
 
     method: str
@@ -85,20 +97,36 @@ class Gallery:
 
     def load(self, walk_id: int) -> WalkAnalysis:
         """Return an enrolled walk, fitted with its corrections. It needs no video."""
-        return analyze_walk(self._file.walk(walk_id), self._file.corrections(walk_id), self.settings)
+        if not (walk := self._file.walk(walk_id)).is_measurable:
+            raise NoWalkError(f"{self.path}: walk {walk_id} is of silhouettes to which no body can be fitted.")
+        return analyze_walk(walk, self._file.corrections(walk_id), self.settings)
 
-    def enroll(self, person: str, clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None = None) -> list[Enrolment]:
+    def enroll(
+        self, person: str, clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None = None, force: bool = False
+    ) -> list[Enrolment]:
         """Enrol a person's walks, and return each with whether it is new to the gallery.
+
+        If a walk seems to be somebody else's, the others are enrolled and `HeldBackError` gives the reason.
 
         Args:
             person: A new name, or one that gains the walks.
             clip: An analysed clip.
             walks: Those of its walks to enrol; all by default.
+            force: Whether to enrol such walks too.
         """
-        return self.add(person, build_records(clip, walks))
+        admission = self.admit(person, build_records(clip, walks), force)
+        if admission.held:
+            raise HeldBackError(admission)
+        return admission.enrolled
+
+    def admit(self, person: str, records: Sequence[WalkRecord], force: bool = False) -> Admission:
+        """Enrol prepared walks, but hold back those that seem to be somebody else's."""
+        name = self._file.spell(person)
+        held = [each for record in records if (each := self._screen(name, record, force))]
+        return Admission(self.add(name, [r for r in records if all(r is not each.record for each in held)]), held)
 
     def add(self, person: str, records: Iterable[WalkRecord]) -> list[Enrolment]:
-        """Enrol walks that were prepared elsewhere, all or none."""
+        """Enrol walks that were prepared elsewhere, all or none, without checking whose they are."""
         return [Enrolment(*added) for added in self._file.add(person, records)]
 
     def update(self, clip: ClipAnalysis) -> int:
@@ -122,20 +150,59 @@ class Gallery:
     def rename(self, person: str, name: str) -> None:
         self._file.rename(person, name)
 
+    def merge(self, person: str, into: str) -> None:
+        """Give all of a person's walks to another, and drop the first name."""
+        if self._file.spell(person) == self._file.spell(into):
+            raise GaitviewerError(f"{self.path}: “{person}” cannot be merged with themselves.")
+        self._file.move([walk.id for walk in self._require_walks(person)], into)
+
+    def move_walk(self, walk_id: int, person: str) -> None:
+        """File a walk under another person of the gallery."""
+        self._file.move([self._require_walk(walk_id).id], person)
+
+    def check(self, progress: Progress = silent) -> list[Finding]:
+        """Return the names that seem to be one person, and the walks that seem to be another's."""
+        if len(self.people()) < FEWEST_TO_CHECK:
+            raise GaitviewerError(f"{self.path}: it takes {FEWEST_TO_CHECK} names or more to check a gallery.")
+        walks, training = self.walks(), self.training()
+        selection = _Selection(DEFAULT_METHOD, choose_resegmented(self.sources()))
+        signatures, views_deg = self._load(walks, selection, self.revision(), scale_progress(progress, 0, 1 / 2))
+
+        def build(chosen: list[int]) -> Identifier:
+            own, names = [signatures[n] for n in chosen], [walks[n].person for n in chosen]
+            views = [views_deg[n] for n in chosen]
+            return Identifier(DEFAULT_METHOD, own, names, self.settings.preset, None, views, training)
+
+        return audit(walks, signatures, views_deg, build, scale_progress(progress, 1 / 2, 1))
+
+    def training(self) -> Training | None:
+        """Return the attached training, if there is one."""
+        stored = self._file.training()
+        try:
+            return None if stored is None else Training.decode(stored)
+        except ValueError as error:
+            raise GaitviewerError(f"{self.path}: its training cannot be used: {error}. Detach it.") from error
+
+    def has_training(self) -> bool:
+        return self._file.has_training()
+
+    def attach(self, training: Training | None) -> None:
+        """Keep a training in the gallery for `combined` to use, in place of any other. None detaches it."""
+        self._file.keep_training(training.encode() if training else None)
+
     def remove(self, person: str) -> None:
         """Erase the person from the file, their clips from the cache and the data folder, and those clips' labels."""
-        if not (walks := self.walks(person)):
-            raise GaitviewerError(f"{self.path}: nobody in this gallery is named “{person}”.")
+        walks = self._require_walks(person)
         self._erase(walks)
         erase_labels(walks)
 
     def remove_walk(self, walk_id: int) -> None:
-        self._erase([walk for walk in self.walks() if walk.id == walk_id])
+        self._erase([self._require_walk(walk_id)])
 
     def prepare(self, method: str = DEFAULT_METHOD, progress: Progress = silent) -> None:
         """Update the signatures and train the method now, so that the next `identify` need not."""
         if sources := self.sources():
-            self._train(_TrainingSet(method, choose_resegmented(sources)), progress)
+            self._train(_Selection(method, choose_resegmented(sources)), progress).prepare()
 
     def identify(
         self,
@@ -169,11 +236,11 @@ class Gallery:
             if any(map(walk.location.shared_frames, probe.locations))
         ]
         sources = probe.sources | self.sources()
-        training = _TrainingSet(method, choose_resegmented(sources), frozenset(walk.id for walk in itself))
+        selection = _Selection(method, choose_resegmented(sources), frozenset(walk.id for walk in itself))
         shares = [
             scale_progress(progress, n / (len(others) + 1), (n + 1) / (len(others) + 1)) for n in range(len(others) + 1)
         ]
-        answer = self._train(training, shares[0]).identify(probe.signatures[method])
+        answer = self._train(selection, shares[0]).identify(probe.signatures[method], probe.views_deg)
         votes, notes = {method: answer}, list(explain_mismatch(sources))
         if probe.passers_by:
             notes.append("Someone else walks by at the same time, and was left out.")
@@ -181,12 +248,14 @@ class Gallery:
             names = ", ".join(sorted({walk.person for walk in itself}))
             notes.append(f"This footage is itself enrolled as {names}, and was left out of the comparison.")
         if others and len(answer.ranking) > _SHORTLIST:
-            training = training._replace(
+            selection = selection._replace(
                 shortlist=frozenset(candidate.person for candidate in answer.ranking[:_SHORTLIST])
             )
             notes.append(f"The other methods voted on the first {_SHORTLIST} people only.")
         for other, share in zip(others, shares[1:], strict=True):
-            votes[other] = self._train(training._replace(method=other), share).identify(probe.signatures[other])
+            with suppress(NoWalkError):  # a method that cannot use the walk has no vote
+                voter = self._train(selection._replace(method=other), share)
+                votes[other] = voter.identify(probe.signatures[other], probe.views_deg)
         cycle_votes = next((vote.cycle_votes for vote in votes.values() if vote.cycle_votes), ())
         return replace(answer, votes=votes, cycle_votes=cycle_votes, notes=tuple(notes))
 
@@ -194,12 +263,12 @@ class Gallery:
         if not self.sources():
             raise GaitviewerError(f"{self.path}: this gallery is empty. Enrol someone first.")
 
-    def _train(self, training: _TrainingSet, progress: Progress) -> Identifier:
-        method, resegmented, left_out, shortlist = training
+    def _train(self, selection: _Selection, progress: Progress) -> Identifier:
+        method, resegmented, left_out, shortlist = selection
         with self._training_lock:
             revision = self.revision()
             slot = (method, bool(left_out or shortlist))  # so that one odd probe does not undo the usual learning
-            key = (revision, get_signature_key(method, self.settings.preset, bool(resegmented)), training)
+            key = (revision, get_signature_key(method, self.settings.preset, bool(resegmented)), selection)
             if slot not in self._trained or self._trained[slot][0] != key:
                 walks = [w for w in self.walks() if w.id not in left_out and (not shortlist or w.person in shortlist)]
                 if not walks:
@@ -210,10 +279,53 @@ class Gallery:
                     )
                 ids, names = [walk.id for walk in walks], [walk.person for walk in walks]
                 share = scale_progress(progress, 0, _SIGNATURES_SHARE)
-                signatures = load_signatures(self._file, walks, method, resegmented, self.settings, revision, share)
+                signatures, views_deg = self._load(walks, selection, revision, share)
                 progress(_SIGNATURES_SHARE, "Learning the gallery")
-                self._trained[slot] = key, Identifier(method, signatures, names, self.settings.preset, ids)
+                training = self.training() if method == DEFAULT_METHOD else None
+                identifier = Identifier(method, signatures, names, self.settings.preset, ids, views_deg, training)
+                self._trained[slot] = key, identifier
             return self._trained[slot][1]
+
+    def _load(
+        self, walks: Sequence[EnrolledWalk], selection: _Selection, revision: int, progress: Progress
+    ) -> tuple[list[Signature], list[float]]:
+        """Return the walks' signatures and views."""
+        wanted = (selection.method, VIEW)
+        signatures, views = load_signatures(
+            self._file, walks, wanted, selection.resegmented, self.settings, revision, progress
+        )
+        return signatures, [view.item() for view in views]
+
+    def _screen(self, person: str, record: WalkRecord, force: bool) -> HeldWalk | None:
+        for known in self._file.walks_from(record.location.fingerprint):
+            if known.location.shared_frames(record.location):
+                reason = f"This very footage is enrolled as {known.person}."
+                return None if known.person == person else HeldWalk(person, record, reason, can_be_forced=False)
+        if force:
+            return None
+        if record.is_odd:
+            return HeldWalk(person, record, "It is unlike the clip's other walks, so it may show somebody else.")
+        if len(self.people()) < FEWEST_TO_CALIBRATE:
+            return None
+        cues, view = (
+            record.signatures[get_signature_key(name, self.settings.preset)] for name in (DEFAULT_METHOD, VIEW)
+        )
+        identifier = self._train(_Selection(DEFAULT_METHOD, choose_resegmented(self.sources())), silent)
+        answer = identifier.identify([cues], [view.item()])
+        if find_lookalike(answer) in (None, person):
+            return None
+        chance = describe_chance(answer.stranger_chance or 0)
+        return HeldWalk(person, record, f"It looks like {answer.match}: a stranger's chance of that is {chance}.")
+
+    def _require_walks(self, person: str) -> list[EnrolledWalk]:
+        if not (walks := self.walks(self._file.spell(person))):
+            raise GaitviewerError(f"{self.path}: nobody in this gallery is named “{person}”.")
+        return walks
+
+    def _require_walk(self, walk_id: int) -> EnrolledWalk:
+        if not (walks := [walk for walk in self.walks() if walk.id == walk_id]):
+            raise GaitviewerError(f"{self.path}: there is no walk {walk_id} in this gallery.")
+        return walks[0]
 
     def _is_stored(self, walk_id: int, walk: WalkAnalysis) -> bool:
         if self._file.corrections(walk_id) != walk.corrections.without_labels():

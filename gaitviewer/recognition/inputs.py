@@ -1,19 +1,19 @@
 """Enrolling and identifying many files at once, over all cores."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from natsort import natsorted
 
 from gaitviewer.common.progress import Progress, scale_progress, silent
-from gaitviewer.errors import GaitviewerError
-from gaitviewer.pipeline.batch import Outcome, analyze_many
+from gaitviewer.errors import GaitviewerError, NoWalkError
+from gaitviewer.pipeline.batch import Outcome, analyze_many, for_each
+from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.identification import Identification
-from gaitviewer.recognition.methods import DEFAULT_METHOD, get_matcher
-from gaitviewer.recognition.records import Enrolment, build_probe, build_records
+from gaitviewer.recognition.methods import DEFAULT_METHOD, get_matcher, needs_fit
+from gaitviewer.recognition.records import Admission, Probe, build_probe, build_records
 from gaitviewer.video.opening import is_clip
 
 _DEEPEST = 3  # below a person's folder; it also ends a loop of links
@@ -37,14 +37,14 @@ def _find_clips(path: Path, depth: int = _DEEPEST) -> Iterator[Path]:
 
 
 def enroll_paths(
-    gallery: Gallery, people: Mapping[Path, str], progress: Progress = silent
-) -> Iterator[Outcome[list[Enrolment]]]:
-    """Enrol every walk of each input under its person. Each input is saved as it is done."""
+    gallery: Gallery, people: Mapping[Path, str], progress: Progress = silent, force: bool = False
+) -> Iterator[Outcome[Admission]]:
+    """Enrol the walks of each input under its person, as `Gallery.admit` does. Each input is saved as it is done."""
     for outcome in analyze_many(people, gallery.settings, progress, build_records):
         if outcome.result is None:
             yield Outcome(outcome.path, error=outcome.error)
         else:
-            yield Outcome(outcome.path, gallery.add(people[outcome.path], outcome.result))
+            yield Outcome(outcome.path, gallery.admit(people[outcome.path], outcome.result, force))
 
 
 def identify_paths(
@@ -53,8 +53,12 @@ def identify_paths(
     """Yield one answer for each input, from all of its walks together."""
     get_matcher(method)
     gallery.require_people()
-    describe = partial(build_probe, walks=None, methods=[method], enrolled_sources=gallery.sources())
-    for outcome in list(analyze_many(paths, gallery.settings, scale_progress(progress, 0, _ANALYSIS_SHARE), describe)):
+    settings, sources, fit = gallery.settings, gallery.sources(), needs_fit([method])
+
+    def describe(path: Path, share: Progress) -> Probe:
+        return build_probe(analyze(path, settings, progress=share, fit=fit), None, [method], sources)
+
+    for outcome in list(for_each(paths, describe, scale_progress(progress, 0, _ANALYSIS_SHARE))):
         if outcome.result is None:
             yield Outcome(outcome.path, error=outcome.error)
             continue
@@ -62,5 +66,7 @@ def identify_paths(
             yield Outcome(
                 outcome.path, gallery.identify_probe(outcome.result, scale_progress(progress, _ANALYSIS_SHARE, 1))
             )
+        except NoWalkError as error:
+            yield Outcome(outcome.path, error=f"{outcome.path}: {error}")
         except GaitviewerError as error:
             yield Outcome(outcome.path, error=str(error))

@@ -8,12 +8,11 @@ import numpy as np
 
 from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.pipeline.analysis import WalkAnalysis
+from gaitviewer.recognition.matchers.frames import get_silhouettes
 from gaitviewer.settings import Preset
+from gaitviewer.silhouette.walk import Walk
 
 Signature = Floats  # (rows, columns): all that a method needs to know of one walk
-
-MAX_COHORT = 100  # enrolled walks that serve as impostors when a threshold is set
-_FALSE_ACCEPT_RATE = 0.03  # of strangers, at the threshold
 
 
 class Scores(NamedTuple):
@@ -23,6 +22,12 @@ class Scores(NamedTuple):
     walks: Floats | None = None  # (enrolled walks,) to choose which of a person's walks to show
     cycles: Floats | None = None  # (cycles, people) if the method judges each gait cycle alone
     evidence: Floats | None = None  # (people,) on one scale for every probe, if `people` is not
+    parts: Floats | None = None  # (people, body parts) if `people` is their sum
+
+    @property
+    def comparable(self) -> Floats:
+        """The scores that can be compared from one probe to another."""
+        return self.people if self.evidence is None else self.evidence
 
 
 class Matcher(ABC):
@@ -31,6 +36,7 @@ class Matcher(ABC):
     label: ClassVar[str]
     description: ClassVar[str]  # one line, for a tooltip
     version: ClassVar[int] = 1  # raise it when `signature` changes, and galleries compute theirs again
+    impostor_spread: float | None = None  # the deviation of scores between different people, if it is always alike
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         """Train on the signatures. `people` numbers each signature's person, from 0 with no gaps."""
@@ -46,28 +52,24 @@ class Matcher(ABC):
     def score(self, probe: Sequence[Signature]) -> Scores:
         """Score a probe, which is one or more walks of the same person."""
 
-    def threshold(self) -> float:
-        """Return the score that a match needs, from an impostor cohort: enrolled walks, scored against other people.
-
-        It is a prediction limit by Student's t, and so allows for how little a few people tell.
-        """
-        from scipy.special import stdtrit
-
-        best = []
-        for walk in sample_evenly(len(self.people), MAX_COHORT):
-            scores = self.score([self.signatures[walk]])
-            best.append(
-                np.delete(scores.people if scores.evidence is None else scores.evidence, self.people[walk]).max()
-            )
-        people = min(self.count, len(best))
-        deviations = stdtrit(people - 1, 1 - _FALSE_ACCEPT_RATE) * np.sqrt(1 + 1 / people)
-        return float(np.mean(best) + deviations * np.std(best, ddof=1))
-
     def nearest(self, walk_scores: Floats) -> Scores:
         """Give each person the score of their closest walk."""
         best = np.full(self.count, -np.inf)
         np.maximum.at(best, self.people, walk_scores)
         return Scores(best, walk_scores)
+
+
+class SilhouetteMatcher(Matcher):
+    """A method that needs no fitted body, and so also takes the walks that cannot be measured."""
+
+    @staticmethod
+    @abstractmethod
+    def describe(walk: Walk) -> Signature:
+        """Return the features of the walk's seen frames."""
+
+    @classmethod
+    def signature(cls, walk: WalkAnalysis) -> Signature:
+        return cls.describe(get_silhouettes(walk))
 
 
 def sample_evenly(count: int, most: int) -> Ints:

@@ -7,16 +7,18 @@ import numpy as np
 
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline import versions
-from gaitviewer.pipeline.analysis import WalkAnalysis
-from gaitviewer.recognition.matcher import Matcher, Signature
+from gaitviewer.recognition.matcher import Matcher, Signature, SilhouetteMatcher
 from gaitviewer.recognition.matchers.combined import CombinedMatcher
+from gaitviewer.recognition.matchers.frames import AnyWalk, get_silhouettes
 from gaitviewer.recognition.matchers.gei import GeiMatcher
 from gaitviewer.recognition.matchers.hmm import HmmMatcher
+from gaitviewer.recognition.matchers.side_view import estimate_view_deg
 from gaitviewer.recognition.matchers.sopf import SopfMatcher
 from gaitviewer.settings import Preset
+from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage.gallery_records import SignatureKey
 
-Extractors = dict[str, Callable[[WalkAnalysis], Signature]]
+Extractors = dict[str, Callable[[AnyWalk], Signature]]
 
 METHODS: dict[str, type[Matcher]] = {
     "combined": CombinedMatcher,
@@ -25,6 +27,8 @@ METHODS: dict[str, type[Matcher]] = {
     "gei": GeiMatcher,
 }
 DEFAULT_METHOD = next(iter(METHODS))
+VIEW = "view"  # a walk's angle from the side, which is extracted and stored like a signature of one number
+_VIEW_VERSION = 1
 
 
 def get_matcher(method: str) -> type[Matcher]:
@@ -33,24 +37,41 @@ def get_matcher(method: str) -> type[Matcher]:
     return METHODS[method]
 
 
-def compute_signature(walk: WalkAnalysis, method: str) -> Signature:
+def compute_signature(walk: AnyWalk, method: str) -> Signature:
     return _extract(get_matcher(method), walk)
 
 
 def get_extractors(methods: Iterable[str]) -> Extractors:
-    """Return each method's function from a walk to its signature, in a form that can be sent to a worker."""
-    return {method: partial(_extract, get_matcher(method)) for method in methods}
+    """Return each method's function from a walk to its signature, and VIEW's, in a form that workers can take."""
+    return {method: partial(_extract, get_matcher(method)) for method in methods} | {VIEW: _extract_view}
+
+
+def needs_fit(methods: Iterable[str]) -> bool:
+    """Return whether any of these extractors is of a method that looks at the fitted body, or is unknown."""
+    return not all(name == VIEW or issubclass(METHODS.get(name, Matcher), SilhouetteMatcher) for name in methods)
 
 
 def get_signature_key(method: str, preset: Preset, resegmented: bool = False) -> SignatureKey:
     """Return the key of a current signature. A resegmented walk's is stored beside that of its own masks."""
-    feature_version = f"features {get_matcher(method).version}, fit {versions.FIT_VERSION}, {preset}"
+    version = _VIEW_VERSION if method == VIEW else get_matcher(method).version
+    feature_version = f"features {version}, fit {versions.FIT_VERSION}, {preset}"
     if not resegmented:
         return SignatureKey(method, feature_version)
     number, network = versions.get_mask_version("network")
     return SignatureKey(f"{method} redrawn", f"{feature_version}, masks {number} {network}")
 
 
-def _extract(matcher: type[Matcher], walk: WalkAnalysis) -> Signature:
-    """Return the signature at its stored precision, so that a gallery scores the same after it is reopened."""
-    return matcher.signature(walk).astype(np.float32)
+def _extract(matcher: type[Matcher], walk: AnyWalk) -> Signature:
+    """Return the signature, with no rows if the method cannot use the walk.
+
+    It has its stored precision, so that a gallery scores the same after it is reopened.
+    """
+    if not isinstance(walk, Walk):
+        signature = matcher.signature(walk)
+    else:
+        signature = matcher.describe(walk) if issubclass(matcher, SilhouetteMatcher) else np.empty((0, 1))
+    return (signature if np.isfinite(signature).all() else signature[:0]).astype(np.float32)
+
+
+def _extract_view(walk: AnyWalk) -> Signature:
+    return np.full((1, 1), estimate_view_deg(get_silhouettes(walk)), np.float32)

@@ -6,11 +6,12 @@ subtraction does. Only the network can segment a stored crop, so it gives the co
 
 from collections.abc import Set
 
-from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.pipeline.versions import get_mask_version
+from gaitviewer.recognition.matchers.frames import AnyWalk
 from gaitviewer.silhouette.model_file import network_installed
 from gaitviewer.silhouette.network import segment_with_network
+from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage.gallery_records import MaskVersion
 
 OUTDATED = "outdated"  # in place of a source that now draws other masks
@@ -38,9 +39,11 @@ def choose_resegmented(sources: Set[str]) -> frozenset[str]:
     return frozenset({"background", "network", OUTDATED} if OUTDATED in sources else {"background"})
 
 
-def resegment(analysis: WalkAnalysis) -> WalkAnalysis:
-    """Return the walk as the network outlines its crops, fitted again with the same corrections."""
-    return analyze_walk(segment_with_network(analysis.walk), analysis.corrections, analysis.settings)
+def resegment(walk: AnyWalk) -> AnyWalk:
+    """Return the walk as the network outlines its crops and, if it was fitted, fitted with the same corrections."""
+    if isinstance(walk, Walk):
+        return segment_with_network(walk)
+    return analyze_walk(segment_with_network(walk.walk), walk.corrections, walk.settings)
 
 
 def explain_mismatch(sources: Set[str]) -> tuple[str, ...]:

@@ -22,17 +22,20 @@ from gaitviewer.storage.gallery_records import EnrolledWalk
 def load_signatures(
     file: GalleryFile,
     walks: Sequence[EnrolledWalk],
-    method: str,
+    methods: Sequence[str],
     resegmented_sources: Set[str],
     settings: Settings,
     revision: int,
     progress: Progress,
-) -> list[Signature]:
-    """Return each walk's signature. Those computed again are stored, unless the gallery changed after `revision`."""
+) -> list[list[Signature]]:
+    """Return each method's signature of each walk. New ones are stored, unless the gallery changed after `revision`."""
     classify, get_key = cache(classify_masks), cache(partial(get_signature_key, preset=settings.preset))
     resegmented = {w.id: classify(w.source, w.mask_version) in resegmented_sources for w in walks}
-    known = file.signatures({walk.id: get_key(method, resegmented=resegmented[walk.id]) for walk in walks})
-    stale, done = [walk.id for walk in walks if walk.id not in known], 0
+    known = {
+        method: file.signatures({walk.id: get_key(method, resegmented=resegmented[walk.id]) for walk in walks})
+        for method in methods
+    }
+    stale, done = [walk.id for walk in walks if any(walk.id not in own for own in known.values())], 0
 
     def report(fraction: float, doing: str) -> None:
         progress(fraction, f"Updating the gallery: {done} of {len(stale)} walks")
@@ -45,11 +48,12 @@ def load_signatures(
             if fresh is None:
                 raise GaitviewerError(error)
             walk_id, done = stale[done], done + 1
-            known[walk_id] = fresh[method]
+            for method in methods:
+                known[method][walk_id] = fresh[method]
             by_key = {get_key(name, resegmented=resegmented[walk_id]): fresh[name] for name in fresh}
             with suppress(ReadOnlyError):  # a gallery that cannot be written can still answer
                 file.keep_signatures(walk_id, by_key, revision)
-    return [known[walk.id] for walk in walks]
+    return [[known[method][walk.id] for walk in walks] for method in methods]
 
 
 def _compute_stored(
@@ -62,5 +66,5 @@ def _compute_stored(
     settings: Settings,
 ) -> dict[str, Signature]:
     walk = segment_with_network(file.walk(walk_id)) if resegmented else file.walk(walk_id)
-    analysis = analyze_walk(walk, file.corrections(walk_id), settings, progress)
+    analysis = analyze_walk(walk, file.corrections(walk_id), settings, progress) if walk.is_measurable else walk
     return {name: extractor(analysis) for name, extractor in extractors.items()}

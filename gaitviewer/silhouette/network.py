@@ -161,9 +161,15 @@ def segment_with_network(walk: Walk) -> Walk:
     """Return the walk with masks that the network makes from its crops, to compare it with walks that have such."""
     if walk.pictures is None:
         return walk
-    masks = walk.masks.copy()
-    for detection in _detect_in_crops(walk.pictures):
-        masks[detection.frame] = resample(detection.mask, np.linalg.inv(detection.to_picture()), CROP_SIZE)
+    # The network is shown each crop as nearly as it saw the video: the right way round, and with no black frame.
+    masks, way = walk.masks.copy(), walk.facing
+    roi, margin = ROI.from_body(CENTRE_X, GROUND_Y, BODY_PX), (CROP_SIZE[0] // 2,) * 4
+    padded = (cv2.copyMakeBorder(crop[:, ::way], *margin, cv2.BORDER_REPLICATE) for crop in walk.pictures)
+    into_padded = np.array([[1.0, 0, margin[0]], [0, 1, margin[0]], [0, 0, 1]])
+    for prediction in load_network().predict([Query(n, crop, into_padded, roi) for n, crop in enumerate(padded)]):
+        if prediction:
+            found = prediction.detection
+            masks[found.frame] = resample(found.mask, np.linalg.inv(found.to_picture()), CROP_SIZE)[:, ::way]
     return replace(walk, masks=masks, source="network")
 
 

@@ -12,6 +12,7 @@ from gaitviewer.detection.refusals import Refusal
 from gaitviewer.detection.view_angle import STEEPEST_DEG
 from gaitviewer.silhouette.assembly import WalkProposal
 from gaitviewer.silhouette.obstruction import has_company, measure_spans, select_rows
+from gaitviewer.silhouette.pathless import hides_angles
 from gaitviewer.silhouette.step_signals import STEP_LENGTHS
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_WIDTH, GROUND_Y, Walk
 
@@ -41,6 +42,7 @@ _IRREGULARITY_WEIGHT = 0.2  # a walk with no rhythm at all is just poor
 _SEATED, _LOWER_LEGS = (select_rows(0.42, 0.31), select_rows(0.6, 0.5)), select_rows(0.23, 0)
 _PEDAL_LIFT, _PEDAL_REACH, _KNEES_AHEAD = 0.05, 0.42, 0.07  # body heights
 _THINNEST_FOOT_PX, _EXTREME = 2, 0.9
+_LEAST_LEG_MOTION = 0.1  # of the legs' area, by which their pixels vary
 _DUPLICATE = 0.6  # of a walk's frames; one that overlaps another for longer is the same person
 
 
@@ -53,6 +55,8 @@ def find_refusal(proposal: WalkProposal) -> Refusal | None:
         return Refusal.NO_STEPS
     if np.median(walk.scales) * BODY_PX < SMALLEST_PX:
         return Refusal.TOO_SMALL
+    if hides_angles(walk):
+        return Refusal.FRONTAL
     count = float(np.ptp(walk.step_phase))
     if proposal.travel is None and count < _STEPS_ON_THE_SPOT:
         return Refusal.NO_STEPS
@@ -74,6 +78,14 @@ def find_refusal(proposal: WalkProposal) -> Refusal | None:
         shortest = 0 if may_come_back else STEP_LENGTHS[0]
         stepping = stepping and shortest <= proposal.travel / count < STEP_LENGTHS[1]
     return None if stepping else Refusal.NO_STEPS
+
+
+def is_identifiable(walk: Walk) -> bool:
+    """Return whether these are the silhouettes of someone whose legs move, though no step may be counted."""
+    if walk.seen.sum() < FEWEST_FRAMES or np.median(walk.scales) * BODY_PX < SMALLEST_PX or not _looks_human(walk):
+        return False
+    legs = _sample_masks(walk)[:, _UPPER_BODY.stop :]
+    return bool(legs.std(axis=0).sum() > _LEAST_LEG_MOTION * legs.mean(axis=0).sum()) and not _is_riding(walk)
 
 
 def _sample_masks(walk: Walk) -> Pixels:

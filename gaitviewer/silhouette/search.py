@@ -1,6 +1,6 @@
 """The search for a clip's walks, with the source of masks that suits it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pkgutil import resolve_name
 
@@ -20,7 +20,15 @@ from gaitviewer.silhouette.assembly import WalkProposal, assemble_walk
 from gaitviewer.silhouette.crop_path import CropPath
 from gaitviewer.silhouette.landmarks import LandmarkSource, keep_landmarks
 from gaitviewer.silhouette.model_file import network_installed, network_supported
-from gaitviewer.silhouette.quality import SMALLEST_PX, find_refusal, is_clean, is_plain, is_poor, resolve_overlaps
+from gaitviewer.silhouette.quality import (
+    SMALLEST_PX,
+    find_refusal,
+    is_clean,
+    is_identifiable,
+    is_plain,
+    is_poor,
+    resolve_overlaps,
+)
 from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.skipped import describe_skipped
 from gaitviewer.silhouette.sources.mask_source import MaskSource
@@ -45,6 +53,7 @@ _FIRST_SEARCH_SHARE, _BACKGROUND_SHARE = 0.9, 0.4  # of the progress bar, and of
 
 _NETWORK_MENDS = (Refusal.ON_THE_SPOT, Refusal.FRONTAL, Refusal.CAMERA_ADVANCES, Refusal.CAMERA_MOVES, Refusal.NO_STEPS)
 _POOR_MASKS = "The walker is hard to tell from the background, so the fit may be poor."
+_IDENTIFIABLE = "The silhouettes can still be enrolled and identified."
 _GET_THE_NETWORK = "The person network would help: `gaitviewer model` gets it."
 _USE_THE_NETWORK = "The person network would help: choose `auto` or `network` silhouettes."
 
@@ -154,29 +163,30 @@ def find_walks(
         replace(walk, landmarks=landmark_source(walk), times_s=clip.times_s[walk.first_frame : walk.last_frame + 1])
         for walk in walks
     ]
+    unmeasurable = () if walks else tuple(resolve_overlaps(list(_build_unmeasurable_walks(search))))
     progress(1, "Looking for walkers")
     detector = search.source.detector
     needs_help = search.source.subtracts_background and search.poor and bool(find_lasting_tracks(detector))
     notes = [_POOR_MASKS] if needs_help and found else []
-    notes += describe_skipped(walks, find_lasting_tracks(detector), search.refused, detector.store)
+    notes += describe_skipped(walks, search.source.find_lasting_tracks(), search.refused, detector.store)
     if not walks:
         refusal = choose_refusal(
             [refusal for _, refusal in search.refused], detector, search.source.subtracts_background
         )
-        notes.append(refusal.value)
+        notes.append(f"{refusal.value} {_IDENTIFIABLE}" if unmeasurable else refusal.value)
         needs_help &= refusal in _NETWORK_MENDS
     needs_help &= network_supported() and not may_choose
     if needs_help:
         notes.append(_USE_THE_NETWORK if network_installed() else _GET_THE_NETWORK)
     detector.store.release()
-    return SearchResult(tuple(walks), search.name, tuple(notes), needs_help and not network_installed())
+    return SearchResult(tuple(walks), search.name, tuple(notes), needs_help and not network_installed(), unmeasurable)
 
 
 def _run_at_natural_pace(name: str, may_choose: bool, clip: Clip, settings: Settings, progress: Progress) -> _Search:
     """Search by the clip's times, and again by better ones if it turns out to be slowed or sped up."""
     first = _run_best_source(name, may_choose, _build_detector(clip, settings, WORKING_AREA, clip.times_s), progress)
     store = first.source.store
-    times_s = find_natural_times(first.walks, find_lasting_tracks(first.source.detector), store)
+    times_s = find_natural_times(first.walks, first.source.find_lasting_tracks(), store)
     if times_s is None:
         return first
     store.release()
@@ -200,6 +210,16 @@ def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, prog
         return own if own.walks else network
     own.run()
     return own
+
+
+def _build_unmeasurable_walks(search: _Search) -> Iterator[Walk]:
+    source = search.source
+    for found in source.find_unmeasurable_passes():
+        crop_path = CropPath.from_pass(found, source.store)
+        if len(crop_path.frames) >= FEWEST_FRAMES:
+            proposal = assemble_walk(source.segment(crop_path), crop_path, found.on_the_spot, search.name, source.store)
+            if is_identifiable(proposal.walk):
+                yield replace(proposal.add_pictures(source.store, source.progress), is_measurable=False)
 
 
 def _build_marked_walks(

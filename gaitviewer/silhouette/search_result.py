@@ -13,3 +13,4 @@ class SearchResult:
     source: str  # what made the masks
     notes: tuple[str, ...] = ()  # sentences for the user; with no walks, the first gives the cause
     network_would_help: bool = False  # and it is not installed
+    unmeasurable: tuple[Walk, ...] = ()  # with no walks, the silhouettes that can still be identified

@@ -7,7 +7,7 @@ import numpy as np
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.detection.top_view import average
 from gaitviewer.silhouette.step_phase import Oscillation, demodulate, estimate_rates
-from gaitviewer.silhouette.walk import BODY_PX, CROP_WIDTH, GROUND_Y, StepSignal
+from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, StepSignal
 
 LEG_ROWS = slice(round(GROUND_Y - 0.36 * BODY_PX), round(GROUND_Y - 0.03 * BODY_PX))  # above any shadow on the floor
 STEP_LENGTHS = (0.04, 1.4)  # body heights, from a shuffle to a sprint
@@ -63,12 +63,17 @@ def find_rhythm(
     return max([*options, feet], key=lambda rhythm: rhythm.regularity)
 
 
-def _find_spread_rhythm(times_s: Floats, masks: Pixels, weights: Floats, pace: float | None) -> Oscillation:
-    """Return the oscillation of the standard deviation of x over the lower legs."""
-    columns = masks[:, LEG_ROWS].sum(axis=1, dtype=float)
+def measure_leg_spread(masks: Pixels, rows: slice = LEG_ROWS) -> Floats:
+    """Return the standard deviation of x over the lower legs, in heights of a crop's body; 0 where there are none."""
+    columns = masks[:, rows].sum(axis=1, dtype=float)
     columns /= np.maximum(columns.sum(axis=1, keepdims=True), 1)
-    x = np.arange(CROP_WIDTH) / BODY_PX
-    spread = np.sqrt(np.maximum(columns @ x**2 - (columns @ x) ** 2, 0))
+    x = np.arange(masks.shape[2]) / BODY_PX
+    return np.sqrt(np.maximum(columns @ x**2 - (columns @ x) ** 2, 0))
+
+
+def _find_spread_rhythm(times_s: Floats, masks: Pixels, weights: Floats, pace: float | None) -> Oscillation:
+    """Return the oscillation of the legs' spread."""
+    spread = measure_leg_spread(masks)
 
     def score(rates_hz: Floats, powers: Floats) -> Floats:
         likely = np.exp(-0.5 * (np.log(pace / rates_hz / _USUAL_STEP) / _STEP_VARIETY) ** 2) if pace else 1

@@ -63,6 +63,7 @@ class Walk:
     obstruction: Obstruction = ""
     rate_from: RateSource = "file"
     zooms: Floats | None = None  # (n,) the focal length against `focal_px`; None if it stays the same
+    is_measurable: bool = True  # if not, its step phase means nothing and no body is fitted, but it can be identified
 
     def __len__(self) -> int:
         return len(self.times_s)

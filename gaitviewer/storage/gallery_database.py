@@ -38,10 +38,11 @@ _SCHEMA = (
     f"PRAGMA user_version = {VERSION}",
 )
 
-# Made with the first walk that needs it, since a file of version 1 may lack it and be read-only.
+# Made when first needed, since a file of version 1 may lack them and be read-only.
 MASK_VERSIONS_TABLE = """CREATE TABLE IF NOT EXISTS mask_versions (
     walk INTEGER PRIMARY KEY REFERENCES walks ON DELETE CASCADE,
     number INTEGER NOT NULL, network TEXT NOT NULL) STRICT"""
+TRAINING_TABLE = "CREATE TABLE IF NOT EXISTS training (arrays BLOB NOT NULL) STRICT"
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another window or command is using this gallery. Try again when it has finished.",

@@ -19,6 +19,7 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage.gallery_database import (
     MASK_VERSIONS_TABLE,
+    TRAINING_TABLE,
     build_damage_error,
     erase_remnants,
     open_database,
@@ -45,6 +46,7 @@ _WALK_ROWS = TypeAdapter(
     list[tuple[int, str, str, str, str, int | None, str | None, str, int, int, float, float, float]]
 )
 _MASK_ROWS = TypeAdapter(list[tuple[str, int | None, str | None]])
+_BYTES = TypeAdapter(bytes)
 _CONTENT_ROW = TypeAdapter(tuple[str, bytes])
 
 
@@ -126,12 +128,42 @@ class GalleryFile:
                 raise GaitviewerError(f"{self.path}: nobody in this gallery is named “{person}”.")
             _count_change(database)
 
+    def spell(self, person: str) -> str:
+        """Return the name as the gallery has it, or would store it."""
+        with transaction(self.path) as database:
+            return _find_spelling(database, name := _validate_name(person)) or name
+
+    def move(self, walk_ids: Iterable[int], person: str) -> None:
+        """Give these walks to a person who is in the gallery, and erase anyone who is left with none."""
+        with transaction(self.path, write=True) as database:
+            if (name := _find_spelling(database, _clean(person))) is None:
+                raise GaitviewerError(f"{self.path}: nobody in this gallery is named “{person}”.")
+            query = "UPDATE walks SET person = (SELECT id FROM people WHERE name = ?) WHERE id = ?"
+            database.executemany(query, [(name, walk_id) for walk_id in walk_ids])
+            _drop_people_without_walks(database)
+
+    def has_training(self) -> bool:
+        with transaction(self.path) as database:
+            return _has_table(database, "training") and bool(database.execute("SELECT 1 FROM training").fetchone())
+
+    def training(self) -> bytes | None:
+        with transaction(self.path) as database:
+            row = _has_table(database, "training") and database.execute("SELECT arrays FROM training").fetchone()
+        return self._typed(_BYTES, row[0]) if row else None
+
+    def keep_training(self, arrays: bytes | None) -> None:
+        with transaction(self.path, write=True) as database:
+            database.execute(TRAINING_TABLE)
+            database.execute("DELETE FROM training")
+            if arrays:
+                database.execute("INSERT INTO training VALUES (?)", (arrays,))
+            _count_change(database)
+
     def remove(self, walk_ids: Iterable[int]) -> None:
         """Erase these walks, and anyone who is left with none."""
         with transaction(self.path, write=True) as database:
             database.executemany("DELETE FROM walks WHERE id = ?", [(walk_id,) for walk_id in walk_ids])
-            database.execute("DELETE FROM people WHERE id NOT IN (SELECT person FROM walks)")
-            _count_change(database)
+            _drop_people_without_walks(database)
         try:
             erase_remnants(self.path)
         except GaitviewerError as error:
@@ -200,9 +232,18 @@ def insert_walk(
 
 def _join_walks(database: sqlite3.Connection) -> str:
     """Return SQL for the walks with their people and their masks' versions, which are NULL where none is stored."""
-    has_table = database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'mask_versions'").fetchone()
+    has_table = _has_table(database, "mask_versions")
     versions = "mask_versions" if has_table else "(SELECT NULL AS walk, NULL AS number, NULL AS network)"
     return f"walks JOIN people ON people.id = person LEFT JOIN {versions} ON walk = walks.id"
+
+
+def _has_table(database: sqlite3.Connection, name: str) -> bool:
+    return bool(database.execute("SELECT 1 FROM sqlite_schema WHERE name = ?", (name,)).fetchone())
+
+
+def _drop_people_without_walks(database: sqlite3.Connection) -> None:
+    database.execute("DELETE FROM people WHERE id NOT IN (SELECT person FROM walks)")
+    _count_change(database)
 
 
 def _to_mask_version(number: int | None, network: str | None) -> MaskVersion:

@@ -52,6 +52,10 @@ class WalkLocation(NamedTuple):
         height_px = BODY_PX * float(walk.scales.mean())
         return cls(fingerprint, int(walk.first_frame), int(walk.last_frame), first_x, last_x, height_px)
 
+    @property
+    def span(self) -> str:
+        return f"{self.first_frame}-{self.last_frame}"
+
     def shared_frames(self, other: "WalkLocation") -> int:
         """Return how many frames show the same walker in both."""
         first, last = max(self.first_frame, other.first_frame), min(self.last_frame, other.last_frame)
@@ -87,3 +91,4 @@ class WalkRecord:
     signatures: Mapping[SignatureKey, Floats]
     mask_version: MaskVersion
     doubts: tuple[str, ...] = ()
+    is_odd: bool = False  # unlike the other walks of its clip

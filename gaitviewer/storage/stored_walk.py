@@ -1,8 +1,6 @@
 """A walk as a gallery keeps it. The arrays are listed here, so that no change to `Walk` alters the format unseen."""
 
 import io
-import math
-import zipfile
 from typing import get_args
 
 import cv2
@@ -11,6 +9,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from gaitviewer.common.arrays import Array
 from gaitviewer.silhouette.walk import Obstruction, StepSignal, Walk
+from gaitviewer.storage.array_archive import read_arrays
 
 MAX_FRAMES = 40_000  # over ten minutes at 60 frames/s
 _MAX_BYTES = MAX_FRAMES * 24_000  # a frame's mask and picture
@@ -41,6 +40,7 @@ _OPTIONAL = {
     "in_sight": ("f", (_FRAMES, 2)),
     "obstruction": ("U", ()),
     "zooms": ("f", (_FRAMES,)),
+    "is_measurable": ("b", ()),
 }
 _MAY_BE_UNKNOWN = ("camera_shifts", "landmarks")
 # Far beyond any footage, and well short of where arithmetic overflows.
@@ -74,33 +74,13 @@ def encode_walk(walk: Walk) -> bytes:
 
 def decode_walk(stored: bytes) -> Walk:
     """Return the walk in these bytes, or raise ValueError with the cause if it is not whole."""
-    try:
-        arrays = _read_arrays(stored)
-    except Exception as error:  # zipfile, zlib and NumPy between them raise a dozen kinds
-        raise ValueError(f"its arrays cannot be read ({error})") from error
+    arrays = read_arrays(stored, (*_REQUIRED, *_OPTIONAL, "pictures"), _MAX_BYTES)
     _check(arrays)
     arrays.setdefault("headings_deg", np.full(len(arrays["times_s"]), arrays.pop("view_deg")))
     walk = Walk.from_arrays(arrays)
     if walk.pictures and not all(map(_is_a_crop, walk.pictures.compressed)):
         raise ValueError("its pictures cannot be read")
     return walk
-
-
-def _read_arrays(stored: bytes) -> dict[str, Array]:
-    arrays = {}
-    with zipfile.ZipFile(io.BytesIO(stored)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
-            raise ValueError(f"they take more than {_MAX_BYTES // 10**6} MB")
-        for name in (*_REQUIRED, *_OPTIONAL, "pictures"):
-            if f"{name}.npy" in archive.namelist():
-                with archive.open(f"{name}.npy") as member:
-                    np.lib.format.read_magic(member)
-                    shape, _, kind = np.lib.format.read_array_header_1_0(member)
-                    if math.prod(shape) * kind.itemsize > archive.getinfo(f"{name}.npy").file_size:
-                        raise ValueError(f"{name} is shorter than it claims")
-                    member.seek(0)
-                    arrays[name] = np.lib.format.read_array(member, allow_pickle=False)
-    return arrays
 
 
 def _check(arrays: dict[str, Array]) -> None:

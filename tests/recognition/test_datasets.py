@@ -15,7 +15,7 @@ LAYOUTS = {
         "001/nm-05/054": ("001", "probe", "normal"),
         "001/bg-01/090": ("001", "probe", "bag"),
         "001/cl-01/090": ("001", "probe", "coat"),
-        "001/nm-01/000": None,
+        "001/nm-01/000": ("001", "gallery", "normal"),
     },
     "CASIA B as video": {
         "001-nm-01-090.avi": ("001", "gallery", "normal"),
@@ -34,6 +34,12 @@ LAYOUTS = {
         "boxing/person01_boxing_d1_uncomp.avi": None,
     },
     "OpenGait": {"ada/take2/side": ("ada", "gallery", "all"), "ada/take10/side": ("ada", "probe", "all")},
+    "a training split alone": {"train/ada/a": ("ada", "gallery", "all"), "train/ada/b": ("ada", "probe", "all")},
+    "training and test splits": {
+        "train/ada/a": ("ada", "train", "all"),
+        "test/gallery/ben/b": ("ben", "gallery", "all"),
+        "test/probe/ben/a": ("ben", "probe", "all"),
+    },
 }
 
 

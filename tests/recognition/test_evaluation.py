@@ -62,14 +62,15 @@ def test_a_clip_is_analysed_once_however_many_rows_and_methods_use_it(manifest, 
     analysed, analyze = [], samples.analyze
     monkeypatch.setattr(samples, "analyze", lambda path, *a, **k: analysed.append(path) or analyze(path, *a, **k))
     rows = [(take("A", 0), "A", "gallery", "", 0, 21), (take("A", 0), "A", "probe", "", 22, 44)]
+    rows.append((take("B", 0), "B", "gallery"))
     assert not evaluate(manifest(*rows), ["combined", "gei"], Settings(use_cache=False)).errors
-    assert analysed == [take("A", 0)]
+    assert analysed == [take("A", 0), take("B", 0)]
 
 
 def test_a_copy_of_a_gallery_clip_cannot_be_a_probe(manifest, take, tmp_path):
     shutil.copytree(take("A", 0), tmp_path / "copy")
     with pytest.raises(GaitviewerError, match="rows 2 and 3 put the same frames"):
-        evaluate(manifest((take("A", 0), "A", "gallery"), ("copy", "A", "probe")))
+        evaluate(manifest((take("A", 0), "A", "gallery"), ("copy", "A", "probe"), (take("B", 0), "B", "gallery")))
 
 
 def test_the_papers_settings_tell_two_unlike_figures_apart(manifest, take):
@@ -82,7 +83,7 @@ def test_the_studies(manifest, take):
     studies = evaluate(manifest(*rows), ["gei"], studies=[name for name in STUDIES if name != "resolution"]).studies
     ratios = {row[0]: row[3] for row in studies["anova"].rows}
     assert ratios["person"] > 10 * ratios["direction"]
-    assert studies["gallery-size"].rows == ((2, 1), (3, 1))
+    assert studies["gallery-size"].rows == ((2, 1, 0), (3, 1, None))
     assert studies["single-frame"].rows == (("one frame", 1), ("whole walk", 1))
     assert "shares walks" in studies["cycle-split"].note and studies["cycle-split"].rows[1][1] == 1
 

@@ -12,6 +12,7 @@ from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.inputs import enroll_paths, find_people, identify_paths
 from gaitviewer.recognition.matcher import Matcher
 from gaitviewer.recognition.methods import METHODS
+from gaitviewer.recognition.records import HeldBackError
 from gaitviewer.settings import Settings
 from gaitviewer.storage import cache
 from tests.analyses import with_walk
@@ -62,7 +63,9 @@ def test_an_empty_gallery_says_so(tmp_path, clip):
 
 def test_a_renamed_and_trimmed_copy_is_the_same_walk(gallery, take, tmp_path):
     copy = analyze(shutil.copytree(take("A", 0), tmp_path / "copy"))
-    ((walk, is_new),) = gallery.enroll("Someone else", copy, analyze_range(copy, 8, 40))
+    with pytest.raises(HeldBackError, match="This very footage is enrolled as A"):
+        gallery.enroll("Someone else", copy, analyze_range(copy, 8, 40), force=True)
+    ((walk, is_new),) = gallery.enroll("a", copy, analyze_range(copy, 8, 40))
     assert (walk.person, is_new, len(gallery.walks())) == ("A", False, 10)
 
 

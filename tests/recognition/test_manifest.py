@@ -56,7 +56,7 @@ def test_a_manifest_reads_the_same_however_it_was_saved(read, tmp_path, text):
         (CLEAN.replace("boots", "boots,black"), "row 2 has more cells"),
         (CLEAN + "in/../a.mp4,007,probe,49,90\n", "rows 2 and 4 put the same frames"),
         (CLEAN + "a.mp4,007,probe\n", "rows 2 and 4 put the same frames"),
-        (CLEAN.replace("probe", "gallery"), "no row has the role “probe”"),
+        (CLEAN + "a.mp4,008,train\n", "rows 2 and 4 put the same frames of “a.mp4” in the training"),
         (CLEAN.replace("shoes", "Role"), "“role” twice"),
         (CLEAN.replace("person", "who"), "no header"),
         ("", "no header"),

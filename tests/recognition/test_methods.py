@@ -3,13 +3,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from scipy.special import ndtr
 
 from gaitviewer.pipeline.stages import analyze
-from gaitviewer.recognition.identification import Identifier
-from gaitviewer.recognition.matcher import Matcher, Scores
-from gaitviewer.recognition.matchers import combined
-from gaitviewer.recognition.matchers.cues import compute_edge_histogram, fit_harmonics
+from gaitviewer.recognition.matchers.cues import PARTS, compute_edge_histograms
 from gaitviewer.recognition.matchers.frames import select_frames
 from gaitviewer.recognition.matchers.gei import align_silhouette
 from gaitviewer.recognition.matchers.hmm import score_n_best
@@ -23,17 +19,19 @@ from gaitviewer.video.pictures import Pictures
 from tests.analyses import with_walk
 
 
-def test_harmonics_need_no_whole_number_of_periods():
-    phase = np.linspace(0.2, 2.55, 40)
-    wave = 3 + np.sqrt(2) * (2 * np.cos(2 * np.pi * phase) - np.sin(4 * np.pi * phase))
-    assert fit_harmonics(wave[:, None], phase, 2).ravel() == pytest.approx([3, 2, 0, 0, -1], abs=0.06)
-
-
 def test_a_rectangles_outline_faces_four_ways():
-    mask = np.zeros((120, 112), np.uint8)
-    mask[30:90, 46:66] = 255
-    lengths = compute_edge_histogram(mask).sum(axis=(0, 1))
-    assert lengths[::3] / lengths.sum() == pytest.approx(np.array([60, 20, 60, 20]) / 160, abs=0.02)
+    mask = np.zeros((1, 64, 64), np.uint8)
+    mask[:, 8:56, 24:40] = 255
+    lengths = compute_edge_histograms(mask).sum(axis=(0, 1, 2))
+    assert lengths[::3] / lengths.sum() == pytest.approx(np.array([48, 16, 48, 16]) / 128, abs=0.03)
+
+
+def test_the_parts_add_up_to_the_score_and_a_bag_costs_only_its_own(gallery, clip):
+    walk = clip("D", 2).walks[0]
+    masks = np.array([cv2.ellipse(mask.copy(), (45, 42), (12, 5), 0, 0, 360, 255, -1) for mask in walk.walk.masks])
+    plain, laden = (gallery.identify(clip("D", 2), [each]) for each in (walk, with_walk(walk, masks=masks)))
+    assert plain.parts.sum(axis=1) == pytest.approx([candidate.score for candidate in plain.ranking])
+    assert PARTS[(plain.parts[0] - laden.parts[0]).argmax()] == "chest"
 
 
 def test_n_best_lets_two_cycles_outvote_one_however_sure():
@@ -74,25 +72,6 @@ def test_an_oblique_walk_is_found_in_a_gallery_from_the_side(gallery, tmp_path):
     assert gallery.identify(analyze(RenderedClip(scene).write_silhouettes(tmp_path / "d"))).ranking[0].person == "D"
 
 
-@pytest.mark.parametrize("people", [30, 250])
-def test_strangers_are_seldom_accepted_whether_or_not_everyone_is_learnt_from(clip, people, monkeypatch):
-    monkeypatch.setattr(combined, "_MAX_TRAINING_WALKS", 60)
-    random, shape = np.random.default_rng(0), compute_signature(clip("A", 0).walks[0], "combined").shape
-    ways = random.standard_normal((40, shape[1]))
-
-    def walks(count):
-        made = random.standard_normal((count, *shape))
-        made[:, 0] += 0.3 * random.standard_normal(40) @ ways
-        made[..., -1] = 1
-        return list(made.astype(np.float32))
-
-    members = [walks(3) for _ in range(people)]
-    enrolled = [walk for own in members for walk in own[:2]]
-    identifier = Identifier("combined", enrolled, [str(n // 2) for n in range(2 * people)], "default")
-    assert sum(identifier.identify(own[2:]).match == str(n) for n, own in enumerate(members[:30])) >= 27
-    assert sum(identifier.identify(walks(1)).match is not None for _ in range(60)) <= 3
-
-
 def test_the_papers_sopf_keeps_what_the_fitted_body_cannot_reach(clip):
     walk = with_walk(clip("A", 0).walks[0], source="background")
     masks = walk.walk.masks.copy()
@@ -124,19 +103,5 @@ def test_an_oblique_trunk_is_narrowed_and_the_most_side_on_frames_count_most(cli
     masks[..., 41:71] = 255
     oblique = replace(walk, masks=masks, headings_deg=np.full(len(walk), 45.0))
     (mask,) = warp_to_side_view(oblique, [0])
-    assert mask[45].sum() / 255 == pytest.approx(30 / 1.25, abs=0.5)
+    assert mask[22].sum() / 255 == pytest.approx(30 / 1.25 * 64 / 96, abs=0.5)
     assert (np.diff(weigh_by_view(oblique)) > 0).all()
-
-
-@pytest.mark.parametrize("people", [10, 100])
-def test_the_general_threshold_accepts_three_strangers_in_a_hundred(people):
-    random = np.random.default_rng(0)
-
-    class Chance(Matcher):
-        signature = None
-
-        def score(self, probe):
-            return Scores(np.full(self.count, random.standard_normal()))
-
-    thresholds = [Chance([None] * people, np.arange(people), "default").threshold() for _ in range(200)]
-    assert 1 - ndtr(thresholds).mean() == pytest.approx(0.03, abs=0.007)

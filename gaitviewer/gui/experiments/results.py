@@ -22,9 +22,10 @@ if TYPE_CHECKING:
     from gaitviewer.charts.experiment import Matrices
     from gaitviewer.recognition.evaluation.results import Evaluation, ProbeResult
 
-_TABS = ("Summary", "Curves", "Matrices", "Misses", "Studies", "Problems")
-_, CURVES, MATRICES, MISSES, STUDIES, PROBLEMS = _TABS
+_TABS = ("Summary", "Views", "Curves", "Matrices", "Misses", "Studies", "Problems")
+_, VIEWS, CURVES, MATRICES, MISSES, STUDIES, PROBLEMS = _TABS
 _MOST_ROWS_ABOVE_A_CHART = 10
+_MOST_CHARTS = 3  # side by side
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Results(QWidget):
         _fill(self.condition, {"All conditions": None} | {name: name for name in conditions if len(conditions) > 1})
         _fill(self.study, {study.title: name for name, study in evaluation.studies.items()})
         self.tabs.setTabVisible(_TABS.index(PROBLEMS), bool(evaluation.errors))
+        self.tabs.setTabVisible(_TABS.index(VIEWS), any(result.cross_view for result in evaluation.methods.values()))
         self._make_page()
 
     def _make_page(self) -> None:
@@ -140,6 +142,9 @@ def _build_page(evaluation: Evaluation, tab: str, method: str, condition: str | 
 
     import_pyqtgraph()
     result = evaluation.methods[method]
+    if tab == VIEWS and (across := evaluation.tabulate_cross_view()):
+        charts = experiment.chart_cross_view(evaluation)[:_MOST_CHARTS]
+        return _Page(f"{across.note} In %.", charts, tables.tabulate_cross_view(across))
     if tab == CURVES:
         note = (
             "CMC: how often the right person is within the first ranks. ROC and DET: verification at every threshold."

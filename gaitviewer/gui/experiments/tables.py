@@ -43,6 +43,12 @@ def tabulate_problems(evaluation: Evaluation) -> Tabulated:
     return Tabulated([Column("Cause", numeric=False)], [[error.replace(folder, "")] for error in evaluation.errors])
 
 
+def tabulate_cross_view(table: Study) -> Tabulated:
+    columns = [Column(title, numeric=place > 1) for place, title in enumerate(table.columns)]
+    rows = [[label_method(str(method)), *(_text(cell, True) for cell in cells)] for method, *cells in table.rows]
+    return Tabulated(columns, rows)
+
+
 def tabulate_study(study: Study) -> Tabulated:
     are_rates = [bool(place) if study.is_curve else title == "Rank-1" for place, title in enumerate(study.columns)]
     columns = [

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout, QSpinBox, QStackedLayout, QVBoxLayout, QWidget
 
 from gaitviewer.common.progress import Progress
-from gaitviewer.gui.dialogs import ask_files, ask_folder
+from gaitviewer.gui.dialogs import ask_file_to_save, ask_files, ask_folder
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.experiments.results import Results
 from gaitviewer.gui.jobs import Runner
@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 
 _Options = dict[str, tuple[str, str]]  # a label and a tooltip for each key
 _SIDE_PX = 250
+_MOST_TRAINED = 99_999
 _WHAT_TO_DO = (
-    "Choose a manifest: a CSV file with the columns path, person and role (gallery or probe).\n"
+    "Choose a manifest: a CSV file with the columns path, person and role (gallery, probe or train).\n"
     "Or choose the folder of CASIA A, B or C, of KTH, or of any set in OpenGait's layout."
 )
 
@@ -46,10 +47,13 @@ class ExperimentsWindow(QWidget):
         self.source_name, self.saved = ElidedLabel("Nothing chosen yet", "muted"), label(role="good", wrap=True)
         self.silhouettes, self.paper = QComboBox(), QCheckBox("The papers' own settings")
         self.run_button, self.save_button = button("Run", self.run, "primary"), button("Save all…", self.save)
+        self.train = QSpinBox(prefix="Train on the first ", suffix=" people", maximum=_MOST_TRAINED)
+        self.training_button = button("Save the training…", self.save_training)
         self._method_boxes, self._study_boxes = QVBoxLayout(), QVBoxLayout()
         self._folder_button = button("Folder…", self._ask_folder)
         self._lay_out()
         self.runner.busy_changed.connect(self._show_busy)
+        self.train.valueChanged.connect(self._settings_changed)
         self.paper.toggled.connect(self._settings_changed)
         self.silhouettes.currentIndexChanged.connect(self._settings_changed)
         self.results.probe_chosen.connect(self._open_probe)
@@ -69,12 +73,13 @@ class ExperimentsWindow(QWidget):
         source, methods, studies = self.source, _ticked(self.methods), _ticked(self.studies)
         preset = "paper" if self.paper.isChecked() else "default"
         settings = replace(self.document.settings, preset=preset, silhouettes=self.silhouettes.currentData())  # type: ignore[arg-type]
+        train = self.train.value()
         assert source
 
         def work(progress: Progress) -> Evaluation:
             from gaitviewer.recognition.evaluation.experiment import evaluate
 
-            return evaluate(source, methods, settings, studies, progress)
+            return evaluate(source, methods, settings, studies, progress, train)
 
         self.saved.setText("")
         self.runner.run(work, self._take, self._fail)
@@ -95,6 +100,15 @@ class ExperimentsWindow(QWidget):
             lambda paths: self._say(f"Saved {len(paths)} files in {folder.name}.", "good"),
             lambda problem: self._say(problem, "bad"),
         )
+
+    def save_training(self) -> None:
+        training = self.results.evaluation and self.results.evaluation.training
+        if training and (path := ask_file_to_save(self, "Save the training", "people", {".training": "Training"})):
+            self._chores.queue(
+                lambda progress: training.save(path),
+                lambda _: self._say(f"Saved {path.name}. The Gallery menu attaches it to a gallery.", "good"),
+                lambda problem: self._say(problem, "bad"),
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.methods and not self._chores.busy:
@@ -118,6 +132,9 @@ class ExperimentsWindow(QWidget):
         for key in get_args(SilhouetteChoice):
             self.silhouettes.addItem("Silhouettes: " + ("automatic" if key == "auto" else label_source(key)), key)
         self.silhouettes.setCurrentIndex(self.silhouettes.findData(self.document.settings.silhouettes))
+        self.train.setSpecialValueText("Train on train rows only")
+        self.train.setAccessibleName("People to train on")
+        self.train.setToolTip("These people teach Combined what stays the same across views, and are not tested")
         self.paper.setToolTip("Fit and identify exactly as published, rather than with the app's improvements")
         self.save_button.setToolTip("Every figure as PNG and SVG, and the scores as CSV and JSON")
         side, choosing, acting = QFrame(), QHBoxLayout(), QHBoxLayout()
@@ -134,10 +151,11 @@ class ExperimentsWindow(QWidget):
                 column.addWidget(self.source_name)
             column.addLayout(part)
             column.addSpacing(10)
-        for widget in (label("Analysis", "heading"), self.silhouettes, self.paper):
+        for widget in (label("Analysis", "heading"), self.silhouettes, self.train, self.paper):
             column.addWidget(widget)
         column.addSpacing(10)
         column.addLayout(acting)
+        column.addWidget(self.training_button)
         column.addWidget(self.saved)
         column.addStretch()
         self._pages, shown, rule = QStackedLayout(), QVBoxLayout(), QFrame()
@@ -178,6 +196,8 @@ class ExperimentsWindow(QWidget):
     def _enable(self) -> None:
         self.run_button.setEnabled(bool(self.source and _ticked(self.methods)) and not self.runner.busy)
         self.save_button.setEnabled(self._pages.currentWidget() is self.results)
+        shown = self.results.evaluation if self.save_button.isEnabled() else None
+        self.training_button.setVisible(bool(shown and shown.training))
         for starter in self._starters:
             starter.setVisible(self.source is None)
 

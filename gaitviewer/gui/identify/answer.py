@@ -10,6 +10,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from gaitviewer.common.progress import Progress
+from gaitviewer.errors import NoWalkError
 from gaitviewer.gui import theme
 from gaitviewer.gui.compare.walkers import Walkers
 from gaitviewer.gui.compare.window import Choice
@@ -37,6 +38,8 @@ def headline(answer: Identification) -> tuple[str, str, str]:
     """Return an icon, its colour and the words. A first name is not called a match unless it is one."""
     if answer.match is not None:
         return "check-circle", "good", f"Match: {answer.match}"
+    if answer.is_new_view:
+        return "rotate-3d-variant", "muted", "Not enrolled from this view"
     if answer.calibrated:
         return "account-question-outline", "muted", "No match"
     return "scale-unbalanced", "muted", "Too few people to be sure"
@@ -73,6 +76,8 @@ class AnswerView(QScrollArea):
         if answer is None:
             self._loader.cancel()
             return
+        for part in (self.walkers, self.grid, self.compare_button):
+            part.setVisible(self._document.walk is not None)
         self._paint_icon()
         self.title.setText(headline(answer)[2])
         self.reason.setText(" ".join((answer.reason, *answer.notes)))
@@ -85,11 +90,15 @@ class AnswerView(QScrollArea):
         if not (walk and choice):
             return
 
-        def work(progress: Progress) -> tuple[Pair, list[Chart]]:
+        def work(progress: Progress) -> tuple[Pair, list[Chart]] | None:
             from gaitviewer.charts.comparison import Pair
 
             import_pyqtgraph()
-            pair = Pair.align(walk, choice.load(progress), ("This walk", choice.name), ("this", "enrolled"))
+            try:
+                enrolled = choice.load(progress)
+            except NoWalkError:  # silhouettes with no body to draw
+                return None
+            pair = Pair.align(walk, enrolled, ("This walk", choice.name), ("this", "enrolled"))
             hip, knee, _ = pair.chart_flexions([walk.fit.near_side])
             return pair, [pair.chart_traces(), knee, hip]
 
@@ -146,9 +155,7 @@ class AnswerView(QScrollArea):
             self._icon.setPixmap(theme.icon(*headline(self.answer)[:2]).pixmap(20, 20))
 
     def _show_votes(self, answer: Identification) -> None:
-        others = [
-            method for method in self._opened.methods if method.key in answer.votes and method.key != answer.method
-        ]
+        others = [method for method in self._opened.methods if method.key != answer.method]
         while len(self.votes) < len(others):
             method_line, person_line, row = label(role="muted"), ElidedLabel(), QHBoxLayout()
             method_line.setMinimumWidth(34)
@@ -159,7 +166,8 @@ class AnswerView(QScrollArea):
         for (method_line, person_line), method in zip(self.votes, others, strict=True):
             method_line.setText(method.label)
             method_line.setToolTip(method.description)
-            person_line.setText(answer.votes[method.key].ranking[0].person)
+            vote = answer.votes.get(method.key)
+            person_line.setText(vote.ranking[0].person if vote else "needs a fitted body")
 
     def _show_cycles(self, cycles: Sequence[Sequence[str]]) -> None:
         places = _PLACES[: len(cycles[0])] if cycles else ()

@@ -44,9 +44,9 @@ class Enroller(QObject):
 
     def enrol_current(self, all_walks: bool) -> None:
         clip, walk = self._document.clip, self._document.walk
-        if clip and walk and self._has_gallery(lambda: self.enrol_current(all_walks)):
+        if clip and self._has_gallery(lambda: self.enrol_current(all_walks)):
             number, whole = (
-                clip.walks.index(walk),
+                clip.walks.index(walk) if walk else None,
                 QCheckBox(f"All {len(clip.walks)} walks in the clip show this person"),
             )
             whole.setChecked(all_walks)
@@ -101,7 +101,7 @@ class Enroller(QObject):
             if clip in self._document.clips and clip.state in ("waiting", "analysing"):
                 continue
             del self._waiting[clip]
-            if clip in self._document.clips and clip.analysis and clip.walks:
+            if clip in self._document.clips and clip.analysis and (clip.walks or clip.analysis.unfitted):
                 walks = None if number is None else clip.analysis.walks[number : number + 1]
                 self._opened.enrol(person, clip.analysis, walks)
             else:

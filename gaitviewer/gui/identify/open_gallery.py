@@ -15,8 +15,9 @@ from gaitviewer.settings import Settings
 
 if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
+    from gaitviewer.recognition.audit import Finding
     from gaitviewer.recognition.gallery import Gallery
-    from gaitviewer.recognition.records import Enrolment
+    from gaitviewer.recognition.records import Admission, Enrolment, HeldWalk
     from gaitviewer.storage.gallery_records import EnrolledPerson
 
 _Result = TypeVar("_Result")
@@ -35,6 +36,7 @@ class OpenGallery(QObject):
     changed = Signal()  # its people or their walks
     named = Signal(str)  # a person who was enrolled or renamed, once `people` has them
     removed = Signal(str, object)  # a person, and the paths of the clips that only the removed walks came from
+    held = Signal(object)  # a list of HeldWalk, on which the user is to decide
     said = Signal(str)
     failed = Signal(str)
 
@@ -42,6 +44,7 @@ class OpenGallery(QObject):
         super().__init__(parent)
         self.gallery: Gallery | None = None
         self.people: Sequence[EnrolledPerson] = ()
+        self.has_training = False
         self.methods: Sequence[Method] = ()  # the default first
         self.batches = Runner(self)  # many files; the user can cancel it
         self.changes = Runner(self)  # short, in order and never cancelled
@@ -54,17 +57,17 @@ class OpenGallery(QObject):
     def open(self, path: Path, create: bool = False, then: Callable[[], object] | None = None) -> None:
         """Open a gallery. With `create`, a missing file is made; one that exists is never overwritten."""
 
-        def work(progress: Progress) -> tuple[Gallery, list[Method], int, list[EnrolledPerson]]:
+        def work(progress: Progress) -> tuple[Gallery, list[Method], int, list[EnrolledPerson], bool]:
             from gaitviewer.recognition.gallery import Gallery
             from gaitviewer.recognition.methods import METHODS
 
             gallery = Gallery(path, create, self._settings)
             methods = [Method(key, matcher.label, matcher.description) for key, matcher in METHODS.items()]
-            return gallery, methods, gallery.revision(), gallery.people()
+            return gallery, methods, gallery.revision(), gallery.people(), gallery.has_training()
 
-        def take(result: tuple[Gallery, list[Method], int, list[EnrolledPerson]]) -> None:
+        def take(result: tuple[Gallery, list[Method], int, list[EnrolledPerson], bool]) -> None:
             self._stop_using()
-            self.gallery, self.methods, self._revision, self.people = result
+            self.gallery, self.methods, self._revision, self.people, self.has_training = result
             self.opened.emit()
             self.changed.emit()
             if then:
@@ -88,33 +91,44 @@ class OpenGallery(QObject):
             self.training.run(lambda progress: gallery.prepare(method, progress), failed=lambda problem: None)
 
     def enrol(self, person: str, clip: ClipAnalysis, walks: Sequence[WalkAnalysis] | None) -> None:
-        def report(enrolments: list[Enrolment]) -> None:
-            (self.said if all(each.is_new for each in enrolments) else self.failed).emit(
-                _describe_enrolments(enrolments)
-            )
-            self.named.emit(enrolments[0].walk.person)
+        def work(gallery: Gallery) -> Admission:
+            from gaitviewer.recognition.records import build_records
+
+            return gallery.admit(person, build_records(clip, walks))
+
+        def report(admission: Admission) -> None:
+            self._report(admission.enrolled)
+            if admission.held:
+                self.held.emit(admission.held)
 
         self.said.emit(f"Enrolling {person}…")
-        self._change(lambda gallery: gallery.enroll(person, clip, walks), report)
+        self._change(work, report)
+
+    def release(self, held: Sequence[HeldWalk]) -> None:
+        """Enrol walks that were held back."""
+        self._change(
+            lambda gallery: [e for each in held for e in gallery.add(each.person, [each.record])], self._report
+        )
 
     def enrol_files(self, find: Callable[[], Mapping[Path, str]], then: Callable[[], None] | None = None) -> None:
         """Enrol the clips that `find` names, in a job. People appear as their clips are done."""
         gallery = self.gallery
         assert gallery
 
-        def work(progress: Progress) -> tuple[list[Enrolment], list[str]]:
+        def work(progress: Progress) -> tuple[list[Enrolment], list[HeldWalk], list[str]]:
             from gaitviewer.recognition.inputs import enroll_paths
 
-            enrolments, errors, people = [], [], find()
+            enrolments, held, errors, people = [], [], [], find()
             doing = f"Enrolling {counted(len(people), 'clip')}"
             for outcome in enroll_paths(gallery, people, lambda fraction, _: progress(fraction, doing)):
-                enrolments += outcome.result or []
+                enrolments += outcome.result.enrolled if outcome.result else []
+                held += outcome.result.held if outcome.result else []
                 errors += [outcome.error] if outcome.error else []
                 self.batches.post(self.refresh)
-            return enrolments, errors
+            return enrolments, held, errors
 
-        def report(result: tuple[list[Enrolment], list[str]]) -> None:
-            enrolments, errors = result
+        def report(result: tuple[list[Enrolment], list[HeldWalk], list[str]]) -> None:
+            enrolments, held, errors = result
             if errors:
                 more = [f"…and {len(errors) - _MOST_ERRORS} more."] if len(errors) > _MOST_ERRORS else []
                 heading = f"{_describe_enrolments(enrolments)} {counted(len(errors), 'clip')} could not be enrolled:"
@@ -123,11 +137,40 @@ class OpenGallery(QObject):
                 self.said.emit(_describe_enrolments(enrolments))
             if then:
                 self.changes.queue(lambda progress: None, lambda _: then())
+            if held:
+                self.held.emit(held)
 
         self.batches.queue(work, report, self.failed.emit)
 
     def rename(self, person: str, name: str) -> None:
         self._change(lambda gallery: gallery.rename(person, name), lambda _: self.named.emit(name))
+
+    def merge(self, person: str, into: str) -> None:
+        self._change(lambda gallery: gallery.merge(person, into), lambda _: self.named.emit(into))
+
+    def mend(self, findings: Sequence[Finding]) -> None:
+        def work(gallery: Gallery) -> None:
+            merged: dict[str, str] = {}
+            for person, other, walk in sorted(findings, key=lambda finding: finding.walk is None):
+                person, other = merged.get(person, person), merged.get(other, other)
+                if walk:
+                    gallery.move_walk(walk.id, other)
+                elif person != other:
+                    gallery.merge(person, other)
+                    merged = {old: other if new == person else new for old, new in merged.items()} | {person: other}
+
+        self._change(work)
+
+    def attach(self, path: Path | None) -> None:
+        """Attach the training in this file, or with None detach any."""
+
+        def work(gallery: Gallery) -> str:
+            from gaitviewer.recognition.matchers.training import Training
+
+            gallery.attach(training := Training.load(path) if path else None)
+            return f"The gallery now uses {f'a training on {training.people} people' if training else 'no training'}."
+
+        self._change(work, self.said.emit)
 
     def remove(self, person: str) -> None:
         self._remove(person, lambda gallery: gallery.remove(person))
@@ -150,6 +193,11 @@ class OpenGallery(QObject):
             self._corrected[clip.fingerprint] = clip
             self._change(update, report)
 
+    def _report(self, enrolments: Sequence[Enrolment]) -> None:
+        (self.said if all(each.is_new for each in enrolments) else self.failed).emit(_describe_enrolments(enrolments))
+        if enrolments:
+            self.named.emit(enrolments[0].walk.person)
+
     def _remove(self, person: str, erase: Callable[[Gallery], None]) -> None:
         def work(gallery: Gallery) -> list[Path]:
             theirs = {walk.clip for walk in gallery.walks(person)}
@@ -169,14 +217,14 @@ class OpenGallery(QObject):
         if gallery is None:
             return
 
-        def work(progress: Progress) -> tuple[_Result, int, Sequence[EnrolledPerson] | None]:
+        def work(progress: Progress) -> tuple[_Result, int, Sequence[EnrolledPerson] | None, bool]:
             result, revision = change(gallery), gallery.revision()
-            return result, revision, None if revision == known else gallery.people()
+            return result, revision, None if revision == known else gallery.people(), gallery.has_training()
 
-        def take(outcome: tuple[_Result, int, Sequence[EnrolledPerson] | None]) -> None:
-            result, revision, people = outcome
+        def take(outcome: tuple[_Result, int, Sequence[EnrolledPerson] | None, bool]) -> None:
+            result, revision, people, has_training = outcome
             if gallery is self.gallery and people is not None and revision != self._revision:
-                self._revision, self.people = revision, people
+                self._revision, self.people, self.has_training = revision, people, has_training
                 self.changed.emit()
             if then:
                 then(result)

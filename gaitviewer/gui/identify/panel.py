@@ -16,7 +16,9 @@ from gaitviewer.gui.document import Document
 from gaitviewer.gui.identify.answer import AnswerView
 from gaitviewer.gui.identify.enroller import Enroller
 from gaitviewer.gui.identify.open_gallery import OpenGallery
+from gaitviewer.gui.identify.overview import Overview
 from gaitviewer.gui.identify.people import PeopleList
+from gaitviewer.gui.identify.upkeep import Upkeep
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.open_clip import OpenClip
 from gaitviewer.gui.plots.walk_panel import tab_bar, when_slow
@@ -40,6 +42,7 @@ class IdentifyPanel(QWidget):
         self.document, self.runner = document, Runner(self)
         self.gallery = OpenGallery(document.settings, self)
         self.enrolling = Enroller(document, self.gallery, self)
+        self.upkeep, self.overview = Upkeep(self.gallery, self), Overview(self)
         self._probe: OpenClip | None = None  # the clip that was asked about; its answer follows every change
         self._asked: tuple[object, ...] = ()
         self._caught_up: OpenClip | None = None
@@ -64,6 +67,8 @@ class IdentifyPanel(QWidget):
         self.gallery.opened.connect(self._gallery_opened)
         self.gallery.changed.connect(self._gallery_changed)
         self.gallery.named.connect(self._point_out)
+        self.gallery.changed.connect(self.overview.close)  # its names may be gone
+        self.overview.clip_chosen.connect(self._identify_clip)
         self.gallery.said.connect(document.said)
         self.gallery.failed.connect(document.problem)
         self.runner.busy_changed.connect(self._show_state)
@@ -95,6 +100,12 @@ class IdentifyPanel(QWidget):
                 enabled=self._may_have_walk,
             ),
             ActionSpec(
+                "gallery.identify_all",
+                "Identify all open clips",
+                self.identify_all,
+                enabled=lambda: bool(self.gallery.people and self.document.clips),
+            ),
+            ActionSpec(
                 "gallery.enrol_walk",
                 "Enrol this walk…",
                 self.enrol,
@@ -115,6 +126,26 @@ class IdentifyPanel(QWidget):
                 tip="One folder for each person",
             ),
             ActionSpec("gallery.live", "Live from a camera…", self.live_asked.emit, "Ctrl+L", "video-outline"),
+            ActionSpec(
+                "gallery.check",
+                "Check the gallery…",
+                self.upkeep.check,
+                tip="Look for one person under two names, and for misfiled walks",
+                enabled=lambda: bool(self.gallery.people),
+            ),
+            ActionSpec(
+                "gallery.attach",
+                "Attach a training…",
+                self.upkeep.attach,
+                tip="What was learnt from other people in Experiments",
+                enabled=has_gallery,
+            ),
+            ActionSpec(
+                "gallery.detach",
+                "Detach the training",
+                lambda: self.gallery.attach(None),
+                enabled=lambda: has_gallery() and self.gallery.has_training,
+            ),
         ]
 
     def reopen_last(self) -> None:
@@ -130,6 +161,10 @@ class IdentifyPanel(QWidget):
         self.tabs.setCurrentIndex(_ANSWER)
         self.answer.verticalScrollBar().setValue(0)  # the verdict is at the top
         self._follow()
+
+    def identify_all(self) -> None:
+        if gallery := self.gallery.gallery:
+            self.overview.identify(gallery, [clip.path for clip in self.document.clips], self.method.currentData())
 
     def enrol(self) -> None:
         self.document.reveal.emit(self)
@@ -166,13 +201,21 @@ class IdentifyPanel(QWidget):
         column.addLayout(buttons)
         for line in (self.all_walks, JobBar(self.gallery.batches, "Enrolling…"), self.updating):
             column.addWidget(line)
+        column.addWidget(JobBar(self.upkeep.checking, "Checking the gallery…"))
         column.addLayout(self._pages, 1)
         self._outer.addWidget(self.no_gallery)
         self._outer.addWidget(self._with_gallery)
         self.setAutoFillBackground(True)
 
     def _has_walk(self) -> bool:
-        return self.document.walk is not None
+        """Return whether there is a current walk, or silhouettes that can be identified though not measured."""
+        analysis = self.document.analysis
+        return self.document.walk is not None or bool(analysis and analysis.unfitted)
+
+    def _identify_clip(self, path: Path) -> None:
+        self.document.open(path)
+        self.all_walks.setChecked(True)
+        self.identify()
 
     def _may_have_walk(self) -> bool:
         clip = self.document.clip
@@ -181,15 +224,15 @@ class IdentifyPanel(QWidget):
     def _follow(self) -> None:
         """Ask again whenever what was asked about has changed. Another clip's answer never stays on screen."""
         clip, walk, gallery = self.document.clip, self.document.walk, self.gallery.gallery
-        if clip is not self._probe or not (gallery and self.gallery.people and walk):
+        if clip is not self._probe or not (gallery and self.gallery.people and self._has_walk()):
             self._probe = self._probe if clip is self._probe else None
             self._asked = ()
             self.runner.cancel()
             self.answer.show_answer(None)
         elif clip and clip.analysis and clip.is_up_to_date:
             analysis, method = clip.analysis, self.method.currentData()
-            walks = analysis.walks if self.all_walks.isChecked() else (walk,)
-            if (asked := (method, *walks)) != self._asked:
+            walks = (walk,) if walk and not self.all_walks.isChecked() else None
+            if (asked := (method, *(walks or analysis.walks or analysis.unfitted))) != self._asked:
                 self._asked = asked
                 self._ask(lambda progress: gallery.identify(analysis, walks, method, votes=True, progress=progress))
             elif self.answer.pair and self.answer.pair.walks[0] is not walk:

@@ -114,10 +114,11 @@ class PeopleList(QWidget):
         self.search = QLineEdit(placeholderText="Find a person", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a person")
         self.rename_button = icon_button("pencil-outline", "Rename this person (F2)", self.rename)
+        self.merge_button = icon_button("call-merge", "Merge this person with another", self.merge)
         self.remove_button = icon_button("trash-can-outline", "Remove from the gallery (Delete)", self.remove)
         tools = QHBoxLayout()
         tools.setSpacing(4)
-        for tool in (self.search, self.rename_button, self.remove_button):
+        for tool in (self.search, self.rename_button, self.merge_button, self.remove_button):
             tools.addWidget(tool)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -164,6 +165,13 @@ class PeopleList(QWidget):
             name = ask_name(self, "Rename", f"The new name of {entry.person}:", "Rename", entry.person)
             if name and name != entry.person:
                 self._opened.rename(entry.person, name)
+
+    def merge(self) -> None:
+        if entry := self.chosen:
+            others = [person.name for person in self._opened.people if person.name != entry.person]
+            question = f"Who is the same person as {entry.person}? They get all the walks. This cannot be undone."
+            if into := ask_name(self, "Merge", question, "Merge", "", others):
+                self._opened.merge(entry.person, into)
 
     def remove(self) -> None:
         entry, kept = self.chosen, "This cannot be undone. No video is deleted unless you say so."
@@ -240,5 +248,5 @@ class PeopleList(QWidget):
         self.list.setCurrentIndex(self._model.index(row))
 
     def _enable(self) -> None:
-        for tool in (self.rename_button, self.remove_button):
+        for tool in (self.rename_button, self.merge_button, self.remove_button):
             tool.setEnabled(self.chosen is not None)

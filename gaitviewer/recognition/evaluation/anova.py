@@ -9,6 +9,7 @@ from scipy import stats
 
 from gaitviewer.common.arrays import Bools, Floats
 from gaitviewer.common.progress import Progress
+from gaitviewer.errors import GaitviewerError
 from gaitviewer.recognition.evaluation.results import Study
 from gaitviewer.recognition.evaluation.samples import Sample
 from gaitviewer.recognition.matchers.sopf import SopfMatcher
@@ -23,7 +24,10 @@ def run_anova(samples: Sequence[Sample], methods: Sequence[str], preset: Preset,
         (signature, {**measured, **row.covariates, "condition": row.condition, "person": row.person})
         for sample, row in ((sample, sample.row) for sample in samples if not sample.error)
         for signature, measured in zip(sample.signatures["sopf"], sample.measured, strict=True)
+        if len(signature)
     ]
+    if not walks:
+        raise GaitviewerError("The ANOVA needs walks whose steps can be counted.")
     walks = sorted(walks, key=lambda walk: walk[1]["person"])[:_MOST_WALKS]
     # Each walk stands as a person of its own, so that the space knows nothing of who is who.
     matcher = SopfMatcher([signature for signature, _ in walks], np.arange(len(walks)), preset)

@@ -12,7 +12,14 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.recognition.evaluation.manifest import MAX_ROWS, Role, Row
 
 _DEEPEST = 4  # person, sequence and view, and one folder round them
-_WIDEST_VIEW_DEG = 45  # from the side; beyond it the app finds no walk
+# Folders that divide a data set, and the role that each gives. Within "test", the layout or the order decides.
+_SPLITS: dict[str, Role | None] = {
+    "train": "train",
+    "test": None,
+    "gallery": "gallery",
+    "probe": "probe",
+    "query": "probe",
+}
 _CASIA_B_KINDS = {"nm": "normal", "bg": "bag", "cl": "coat"}
 _CASIA_C_KINDS = {"n": "normal", "s": "slow", "q": "fast", "b": "bag"}
 _KTH_SCENES = {"1": "outdoor", "2": "zoom", "3": "clothes", "4": "indoor"}
@@ -29,9 +36,7 @@ def _casia_a(name: re.Match[str]) -> _Place:
     return _role(side and int(name["take"]) <= 2), "side" if side else "oblique", {"view": name["view"]}
 
 
-def _casia_b(name: re.Match[str]) -> _Place | None:
-    if abs(int(name["view"]) - 90) > _WIDEST_VIEW_DEG:
-        return None
+def _casia_b(name: re.Match[str]) -> _Place:
     kind = _CASIA_B_KINDS[name["kind"]]
     return _role(kind == "normal" and int(name["take"]) <= 4), kind, {"view": name["view"]}
 
@@ -47,7 +52,7 @@ def _kth(name: re.Match[str]) -> _Place:
 
 
 # How a sample's path ends, and its place in the experiment.
-_LAYOUTS: tuple[tuple[str, Callable[[re.Match[str]], _Place | None]], ...] = (
+_LAYOUTS: tuple[tuple[str, Callable[[re.Match[str]], _Place]], ...] = (
     (r"(?P<person>[^/]+)/(?P<view>00|45)_(?P<take>[1-4])", _casia_a),
     (r"(?P<person>[^/]+)/(?P<kind>nm|bg|cl)-(?P<take>\d\d)/(?P<view>\d{3})", _casia_b),
     (r"(?P<person>\d{3})-(?P<kind>nm|bg|cl)-(?P<take>\d\d)-(?P<view>\d{3})\.avi", _casia_b),
@@ -57,16 +62,19 @@ _LAYOUTS: tuple[tuple[str, Callable[[re.Match[str]], _Place | None]], ...] = (
 
 
 def read_dataset(folder: Path) -> list[Row]:
-    """Return the rows of CASIA A, B or C, KTH, or any set in OpenGait's person/sequence/view folders."""
+    """Return the rows of CASIA A, B or C, KTH, or any set in folders of person/sequence or person/sequence/view."""
     folder = folder.resolve()
     rows = list(_read_published_layout(folder, folder, _DEEPEST)) or _read_opengait_layout(folder)
-    if {row.role for row in rows} != {"gallery", "probe"}:
+    if not rows:
         raise GaitviewerError(
-            f"{folder}: this folder holds no gallery and probes laid out as CASIA A, B or C, KTH or OpenGait's "
-            "person/sequence/view folders of pictures. Unpack any archives in it, or write a manifest."
+            f"{folder}: this folder holds no walks laid out as CASIA A, B or C, KTH or OpenGait's "
+            "person/sequence/view or person/sequence folders of pictures. "
+            "Unpack any archives in it, or write a manifest."
         )
     if len(rows) > MAX_ROWS:
         raise GaitviewerError(f"{folder}: an experiment may have {MAX_ROWS} samples at most.")
+    if not all(splits := [_read_split(row.written_path)[0] == "train" for row in rows]):  # or it is all that there is
+        rows = [replace(row, role="train") if is_train else row for row, is_train in zip(rows, splits, strict=True)]
     return [replace(row, number=number) for number, row in enumerate(rows, 1)]
 
 
@@ -75,23 +83,40 @@ def _read_published_layout(root: Path, folder: Path, depth: int) -> Iterator[Row
         written = path.relative_to(root).as_posix()
         for ending, place_of in _LAYOUTS:
             if name := re.search(f"(?:^|/){ending}$", written):
-                if place := place_of(name):
-                    yield Row(written, path, name["person"], place[0], place[1], covariates=place[2])
+                role, condition, covariates = place_of(name)
+                yield Row(written, path, name["person"], role, condition, covariates=covariates)
                 break
         else:
             if depth > 1 and path.is_dir():
                 yield from _read_published_layout(root, path, depth - 1)
 
 
+def _read_split(written: str) -> tuple[Role | None, list[str]]:
+    """Return the role that a path's leading folders give, if any, and the parts below them."""
+    role, parts = None, written.split("/")
+    while parts and parts[0].lower() in _SPLITS:
+        role = _SPLITS[parts.pop(0).lower()] or role
+    return role, parts
+
+
+def _find_sequences(folder: Path, depth: int) -> Iterator[Path]:
+    for path in natsorted(path for path in folder.glob("[!.]*") if path.is_dir()):
+        if inner := list(_find_sequences(path, depth - 1)) if depth > 1 else []:
+            yield from inner
+        elif any(path.glob("*.png")):
+            yield path
+
+
 def _read_opengait_layout(root: Path) -> list[Row]:
-    """Return rows in which the first half of each person's sequences is the gallery."""
-    views = [view for view in natsorted(root.glob("[!.]*/[!.]*/[!.]*")) if any(view.glob("*.png"))]
-    sequences: dict[str, list[str]] = defaultdict(list)
-    for person, sequence in dict.fromkeys(view.parts[-3:-1] for view in views):
+    """Return rows in which, unless folders say otherwise, each person's first half of sequences is the gallery."""
+    rows, sequences = [], defaultdict[str, list[str]](list)
+    found = [(path, path.relative_to(root).as_posix()) for path in _find_sequences(root, _DEEPEST + 1)]
+    placed = [(path, written, *_read_split(written)) for path, written in found]
+    placed = [each for each in placed if len(each[3]) in (2, 3)]
+    for person, sequence in dict.fromkeys((parts[0], parts[1]) for *_, parts in placed):
         sequences[person].append(sequence)
-    rows = []
-    for view in views:
-        person, sequence, angle = view.parts[-3:]
-        role = _role(sequences[person].index(sequence) < len(sequences[person]) / 2)
-        rows.append(Row(f"{person}/{sequence}/{angle}", view, person, role, covariates={"view": angle}))
+    for path, written, role, (person, sequence, *view) in placed:
+        if role in (None, "train"):
+            role = _role(sequences[person].index(sequence) < len(sequences[person]) / 2)
+        rows.append(Row(written, path, person, role, covariates={"view": view[0]} if view else {}))
     return rows

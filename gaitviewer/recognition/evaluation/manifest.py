@@ -12,7 +12,7 @@ from typing import Literal
 
 from gaitviewer.errors import GaitviewerError
 
-Role = Literal["gallery", "probe"]
+Role = Literal["gallery", "probe", "train"]
 
 MAX_ROWS = 100_000  # CASIA B, the largest set that the app lays out, has 13,640 sequences
 _MAX_BYTES = 50_000_000
@@ -20,7 +20,7 @@ _MOST_TITLE_LINES = 50
 _SEPARATORS = ",;\t|"
 _REQUIRED = ("path", "person", "role")
 _KNOWN = (*_REQUIRED, "condition", "first_frame", "last_frame")
-_ROLES: dict[str, Role] = {"gallery": "gallery", "probe": "probe"}
+_ROLES: dict[str, Role] = {"gallery": "gallery", "probe": "probe", "train": "train"}
 _NO_CONDITION = "all"
 # A spreadsheet may write 12 as 12.0 or 12,00. Three zeros could as well be thousands.
 _FRAME = re.compile(r"\+?([0-9]{1,9})([.,]0{1,2})?")
@@ -46,9 +46,8 @@ def read_manifest(path: Path) -> list[Row]:
         rows = [_parse_row(path.parent, number, cells) for number, cells in _read_records(_read_text(path))]
         _check_spelling(rows)
         _check_overlap(rows)
-        for role in _ROLES:
-            if not any(row.role == role for row in rows):
-                raise GaitviewerError(f"no row has the role “{role}”.")
+        if not rows:
+            raise GaitviewerError("it has no rows below its header.")
     except GaitviewerError as error:
         raise GaitviewerError(f"{path}: {error}") from error
     return rows
@@ -107,7 +106,7 @@ def _parse_row(folder: Path, number: int, cells: Mapping[str, str]) -> Row:
             raise GaitviewerError(f"row {number} has no {name}.")
     role = _ROLES.get(cells["role"].lower())
     if role is None:
-        raise GaitviewerError(f"row {number} has the role “{cells['role']}”. A role is gallery or probe.")
+        raise GaitviewerError(f"row {number} has the role “{cells['role']}”. A role is gallery, probe or train.")
     try:
         path = (folder / cells["path"].replace("\\", "/")).resolve(strict=True)
     except (OSError, ValueError, RuntimeError) as error:
@@ -161,7 +160,8 @@ def _check_overlap(rows: Sequence[Row]) -> None:
 
 def explain_overlap(one: Row, other: Row) -> str:
     first, second = sorted((one.number, other.number))
+    roles = "training and the test" if "train" in (one.role, other.role) else "gallery and among the probes"
     return (
-        f"rows {first} and {second} put the same frames of “{one.written_path}” in the gallery and among the probes. "
+        f"rows {first} and {second} put the same frames of “{one.written_path}” in the {roles}. "
         "A walk must not be matched with itself."
     )

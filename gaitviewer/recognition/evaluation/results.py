@@ -12,6 +12,9 @@ from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.recognition.evaluation.manifest import Row
 from gaitviewer.recognition.evaluation.metrics import STRANGER, Metrics, compute_metrics
 from gaitviewer.recognition.identification import Identification
+from gaitviewer.recognition.matchers.training import Training
+
+SD_SUFFIX = " SD"  # of the column that holds the deviation of a study's other column
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,34 @@ class ProbeResult:
 
 
 @dataclass(frozen=True, eq=False)
+class CrossView:
+    """Rank-1 with a gallery of one view at a time."""
+
+    views: tuple[str, ...]
+    rank1: Mapping[str, Floats]  # by condition, (probe view, gallery view); NaN where either has no rows
+
+    def average_by_view(self, condition: str) -> list[float | None]:
+        """Return each probe view's mean over the other gallery views."""
+        return [_average(np.delete(rates, view)) for view, rates in enumerate(self.rank1[condition])]
+
+    def average(self, condition: str) -> float | None:
+        """Return the mean over all pairs of different views."""
+        return _average(self.rank1[condition][~np.eye(len(self.views), dtype=bool)])
+
+    def to_json(self) -> dict[str, Any]:
+        by_view = {name: dict(zip(self.views, self.average_by_view(name), strict=True)) for name in self.rank1}
+        return {"cross_view": {name: self.average(name) for name in self.rank1}, "cross_view_by_view": by_view}
+
+
+def _average(rates: Floats) -> float | None:
+    return None if np.isnan(rates).all() else float(np.nanmean(rates))
+
+
+@dataclass(frozen=True, eq=False)
 class MethodResult:
     people: tuple[str, ...]  # the gallery's, sorted; the columns of the matrices
     probes: tuple[ProbeResult, ...]  # in the manifest's order
+    cross_view: CrossView | None = None  # if the gallery's rows have several views
 
     @cached_property
     def scores(self) -> Floats:
@@ -80,7 +108,7 @@ class MethodResult:
             "conditions": {name: metrics.to_json() for name, metrics in self.conditions.items()},
             "overall": self.overall.to_json(),
             "probes": [probe.to_json() for probe in self.probes],
-        }
+        } | (self.cross_view.to_json() if self.cross_view else {})
 
     @cached_property
     def _columns(self) -> dict[str | None, int]:
@@ -97,7 +125,7 @@ class MethodResult:
 
 @dataclass(frozen=True)
 class Study:
-    """A table. If `is_curve`, its first column is an x axis and every other is rank-1, as a fraction."""
+    """A table. If `is_curve`, its first column is an x axis and the others are rank-1 or its SD, as fractions."""
 
     title: str
     note: str  # how to read it
@@ -117,6 +145,20 @@ class Evaluation:
     studies: Mapping[str, Study]
     errors: tuple[str, ...]  # one for each row that could not be analysed
     notes: tuple[str, ...] = ()
+    training: Training | None = None  # what `combined` learnt from the train rows
+
+    def tabulate_cross_view(self) -> Study | None:
+        """Return the table that papers print, with a row for each method and condition."""
+        tables = {method: result.cross_view for method, result in self.methods.items() if result.cross_view}
+        rows = tuple(
+            (method, condition, *table.average_by_view(condition), table.average(condition))
+            for method, table in tables.items()
+            for condition in table.rank1
+        )
+        if not rows:
+            return None
+        note = "Rank-1 for each probe view, averaged over galleries of each other view."
+        return Study("Across views", note, ("Method", "Condition", *next(iter(tables.values())).views, "Mean"), rows)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -12,19 +12,19 @@ import numpy as np
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
-from gaitviewer.pipeline.analysis import WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.recognition.evaluation.anova import run_anova
 from gaitviewer.recognition.evaluation.manifest import Row
-from gaitviewer.recognition.evaluation.results import Study
+from gaitviewer.recognition.evaluation.results import SD_SUFFIX, Study
 from gaitviewer.recognition.evaluation.samples import Sample
 from gaitviewer.recognition.evaluation.trials import run_trial
 from gaitviewer.recognition.matcher import Signature
+from gaitviewer.recognition.matchers.frames import AnyWalk, get_walk
 from gaitviewer.recognition.matchers.hmm import split_cycles
 from gaitviewer.recognition.matchers.sopf import SopfMatcher
 from gaitviewer.recognition.methods import Extractors, compute_signature, get_extractors
 from gaitviewer.settings import Preset
-from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_WIDTH
+from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, CROP_WIDTH, Walk
 from gaitviewer.video.pictures import Pictures
 
 _DRAWS = 20  # of people for each gallery size, as in the five-link paper
@@ -46,8 +46,10 @@ def _rank1(samples: Sequence[Sample], method: str, preset: Preset, extractor: st
 def _run_single_frame(samples: Sequence[Sample], methods: Sequence[str], preset: Preset, progress: Progress) -> Study:
     progress(0, "Identifying from single frames")
     gallery = [sample for sample in samples if sample.row.role == "gallery"]
-    names = [sample.row.person for sample in gallery for _ in sample.locations]
-    walks = [signature for sample in gallery for signature in sample.signatures.get("sopf", ())]
+    names = [sample.row.person for sample in gallery for _ in sample.list_usable("sopf")]
+    walks = [signature for sample in gallery for signature in sample.list_usable("sopf")]
+    if not walks:
+        raise GaitviewerError("The single-frame control needs gallery walks whose steps can be counted.")
     matcher = SopfMatcher(walks, np.unique(names, return_inverse=True)[1], preset)
 
     def embed_heels_together(walk: Signature) -> Floats:
@@ -56,10 +58,11 @@ def _run_single_frame(samples: Sequence[Sample], methods: Sequence[str], preset:
     enrolled, members = np.concatenate(list(map(embed_heels_together, walks))), {s.row.person for s in gallery}
 
     def is_right(probe: Sample) -> bool:
-        distances = np.square(enrolled - embed_heels_together(probe.signatures["sopf"][0])).sum(axis=1)
+        distances = np.square(enrolled - embed_heels_together(probe.list_usable("sopf")[0])).sum(axis=1)
         return names[int(distances.argmin())] == probe.row.person
 
-    right = [not s.error and is_right(s) for s in samples if s.row.role == "probe" and s.row.person in members]
+    probes = [sample for sample in samples if sample.row.role == "probe" and sample.row.person in members]
+    right = [bool(probe.list_usable("sopf")) and is_right(probe) for probe in probes]
     return Study(
         "Single-frame control",
         "The SoPF from the one frame with the heels together, which shows build and clothes but no gait. "
@@ -81,26 +84,30 @@ def _run_gallery_size(samples: Sequence[Sample], methods: Sequence[str], preset:
             chosen = [sample for sample in samples if sample.row.person in drawn]
             for method in methods if any(sample.row.role == "probe" for sample in chosen) else ():
                 rates[method].append(_rank1(chosen, method, preset) or 0)
-        rows.append((size, *(float(np.mean(rate)) if rate else None for rate in rates.values())))
-    note = f"The mean over up to {_DRAWS} random draws of people, each learnt afresh."
-    return Study("Rank-1 against gallery size", note, ("People", *methods), tuple(rows), is_curve=True)
+        means = [float(np.mean(rate)) if rate else None for rate in rates.values()]
+        rows.append(
+            (size, *means, *(float(np.std(rate, ddof=1)) if len(rate) > 1 else None for rate in rates.values()))
+        )
+    columns = ("People", *methods, *(method + SD_SUFFIX for method in methods))
+    note = f"The mean and standard deviation over up to {_DRAWS} random draws of people, each learnt afresh."
+    return Study("Rank-1 against gallery size", note, columns, tuple(rows), is_curve=True)
 
 
-def _coarse_signature(analysis: WalkAnalysis, method: str, height_px: int) -> Signature:
+def _coarse_signature(analysis: AnyWalk, method: str, height_px: int) -> Signature:
     return compute_signature(_coarsen(analysis, height_px), method)
 
 
 @lru_cache(maxsize=1)  # each method asks in turn
-def _coarsen(analysis: WalkAnalysis, height_px: int) -> WalkAnalysis:
+def _coarsen(analysis: AnyWalk, height_px: int) -> AnyWalk:
     small = (round(CROP_WIDTH * height_px / BODY_PX), round(CROP_HEIGHT * height_px / BODY_PX))
 
     def coarse(crop: Pixels) -> Pixels:
         return cv2.resize(cv2.resize(crop, small, interpolation=cv2.INTER_AREA), (CROP_WIDTH, CROP_HEIGHT))
 
-    walk = analysis.walk
+    walk = get_walk(analysis)
     pictures = walk.pictures and Pictures.of(map(coarse, walk.pictures))
     walk = replace(walk, masks=np.stack(list(map(coarse, walk.masks))), pictures=pictures, landmarks=None)
-    return analyze_walk(walk, analysis.corrections, analysis.settings)
+    return walk if isinstance(analysis, Walk) else analyze_walk(walk, analysis.corrections, analysis.settings)
 
 
 def _get_coarse_extractors(methods: Sequence[str]) -> Extractors:
@@ -121,7 +128,7 @@ def _run_cycle_split(samples: Sequence[Sample], methods: Sequence[str], preset: 
     members = {sample.row.person for sample in samples if sample.row.role == "gallery"}
     cycles: dict[str, list[tuple[Row, Signature]]] = defaultdict(list)
     for sample in samples:
-        for walk in sample.signatures.get("hmm", ()) if sample.row.person in members else ():
+        for walk in sample.list_usable("hmm") if sample.row.person in members else ():
             cycles[sample.row.person] += [(sample.row, cycle) for cycle in split_cycles(walk)]
     random, split = np.random.default_rng(0), []
     for own in cycles.values():

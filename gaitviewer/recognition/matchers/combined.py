@@ -1,138 +1,134 @@
-"""Several cues to a person's outline and gait, each judged in a space of its own, voting together."""
+"""The outline of each part of the body through a step, each judged in a space of its own, voting together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from gaitviewer.common.arrays import Floats, Ints
-from gaitviewer.pipeline.analysis import WalkAnalysis
-from gaitviewer.recognition.matcher import MAX_COHORT, Matcher, Scores, Signature, sample_evenly
-from gaitviewer.recognition.matchers.cues import CUES
-from gaitviewer.recognition.matchers.frames import frames_per_step, select_frames
+from gaitviewer.recognition.matcher import Scores, Signature, SilhouetteMatcher, sample_evenly
+from gaitviewer.recognition.matchers.cues import PARTS, describe_walk
+from gaitviewer.recognition.matchers.training import WINDOW_PARTS, Training
 from gaitviewer.settings import Preset
+from gaitviewer.silhouette.walk import Walk
 from gaitviewer.sopf.space import find_principal_axes
 
-_SIZES = [cue.size for cue in CUES for _ in cue.view_powers]
-_PARTS = [slice(end - size, end) for size, end in zip(_SIZES, np.cumsum(_SIZES), strict=True)]
-_WEIGHTS = np.array([cue.weight for cue in CUES for _ in cue.view_powers], np.float32)
-_VIEW_POWERS = np.concatenate([cue.view_powers for cue in CUES], dtype=np.float32)
-_VIEW = -1  # the signature's last column is the cosine of the view's angle
-
-_MAX_TRAINING_WALKS = 200  # walks; more hardly change the spaces
-_MOST_AXES = 128
+_MAX_TRAINING_WALKS = 200  # more hardly change the spaces
+_MOST_AXES = 200
 # How much a direction is discounted for each kind of variation along it. That between people counts too, or the one
 # or two ways in which people differ most, such as girth, would decide everything.
-_BETWEEN_WALKS, _BETWEEN_PEOPLE = 1.5, 0.5
-_FLOOR = 0.004  # of all the variation: what is assumed along directions that the gallery never shows
-_FOLDS = 6  # of people, each left out of training in turn to serve as impostors
-_DEVIATIONS = 3.3  # above strangers' mean best score; its tail is long, and this admits about one in fifty
-_USUAL_SPREAD, _USUAL_SPREAD_PEOPLE = 0.03, 10  # a prior on the cohort's spread, and how many people it is worth
+_BETWEEN_WALKS, _BETWEEN_PEOPLE = 1.5, 0.3
+_FLOOR = 0.002  # of the gallery's own variation: what is assumed along directions that it never shows
+_ENOUGH_TRAINING = 30  # people; a training on fewer shares the score with what the gallery itself shows
 _SHORTEST = np.float32(1e-9)  # added to a length that is divided by
 
 
-class CombinedMatcher(Matcher):
-    """Scores a person by the weighted mean of the parts' cosines.
+class CombinedMatcher(SilhouetteMatcher):
+    """Scores a person by the sum of the body parts' likenesses.
 
-    A part that is unlike everybody's, as under a bag or a coat, has a cosine near 0 with all of them, and so abstains.
+    A part that is unlike everybody's, as under a bag or a coat, scores near 0 for all of them, and so abstains.
     """
 
     label = "Combined"
-    description = "The body’s outline through a step, and the legs’ swing. The most accurate."
-    version = 1
+    description = "The outline of each part of the body through a step, from any side. The most accurate."
+    version = 2
+    impostor_spread: float | None = 0.056
 
-    def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
+    def __init__(
+        self, signatures: Sequence[Signature], people: Ints, preset: Preset, training: Training | None = None
+    ) -> None:
         super().__init__(signatures, people, preset)
-        self._training = _choose_training_set(people, _MAX_TRAINING_WALKS)
-        training = np.array([signatures[walk] for walk in self._training])
-        self._spaces = [_fit_space(training[..., part], people[self._training]) for part in _PARTS]
-        self._enrolled = [
-            space(np.array([signature[0, part] for signature in signatures]))
-            for part, space in zip(_PARTS, self._spaces, strict=True)
-        ]
-        self._trust = np.array([signature[0, _VIEW] for signature in signatures])[:, None] ** _VIEW_POWERS
         self._owners = csr_array((np.ones(len(people), np.float32), (people, np.arange(len(people)))))
-        self._lengths = np.column_stack([_lengths(self._owners @ walks) for walks in self._enrolled])
+        self._spaces: list[tuple[float, _GallerySpace | _TrainedSpace]] = []
+        share = min(training.people / _ENOUGH_TRAINING, 1) if training else 0
+        if share < 1:
+            chosen = _choose_training_set(people, _MAX_TRAINING_WALKS)
+            self._spaces.append((1 - share, _GallerySpace(np.array([signatures[n] for n in chosen]), people[chosen])))
+        if training:
+            self._spaces.append((share, _TrainedSpace(training)))
+            self.impostor_spread = None
+        cues = np.array([signature[0] for signature in signatures])
+        self._enrolled = [_normalise(space.embed(cues)) for _, space in self._spaces]
+        self._lengths = [
+            np.array([_measure_lengths(self._owners @ strip) for strip in strips]) for strips in self._enrolled
+        ]
 
     @staticmethod
-    def signature(walk: WalkAnalysis) -> Signature:
-        """Return the whole walk's cues, then half their change from its start to its end, which shows their noise."""
-        frames = select_frames(walk)
-        a_step = np.searchsorted(frames, frames[0] + frames_per_step(walk.walk)) + 1
-        half = max(len(frames) // 2, a_step)
-        summaries = [cue.summarise(walk, frames) for cue in CUES]
-        whole, start, end = (
-            np.concatenate([summary(span).ravel() for summary in summaries])
-            for span in (np.s_[:], np.s_[:half], np.s_[-half:])
-        )
-        return np.column_stack([[whole, (start - end) / 2], [np.cos(np.radians(walk.walk.view_deg)), 0]])
+    def describe(walk: Walk) -> Signature:
+        return describe_walk(walk)
 
     def score(self, probe: Sequence[Signature]) -> Scores:
         """Average the walks' scores, not their cues: a stranger's mean walk would come closer than any single one."""
-        people, walks = self._scores(np.array([signature[0] for signature in probe]))
-        return Scores(people.mean(axis=0), walks.mean(axis=0))
-
-    def threshold(self) -> float:
-        """Return the score that a match needs. A small cohort says little of its spread, so a prior is mixed in."""
-        best, people = self._score_cohort(), min(self.count, MAX_COHORT)
-        variance = np.average([best.var(ddof=1), _USUAL_SPREAD**2], weights=[people, _USUAL_SPREAD_PEOPLE])
-        return float(best.mean() + _DEVIATIONS * np.sqrt(variance))
-
-    def _score_cohort(self) -> Floats:
-        """Return the impostor cohort's best scores, each in spaces whose training set lacks that person."""
-        unseen = np.flatnonzero(~np.isin(self.people, self.people[self._training]))
-        if len(unseen) >= MAX_COHORT:
-            return self._score_against_others(unseen[sample_evenly(len(unseen), MAX_COHORT)])
-        walks = sample_evenly(len(self.people), MAX_COHORT)
-        folds, best = self.people % _FOLDS, []
-        for fold in np.unique(folds[walks]):
-            rest = np.flatnonzero(folds != fold)
-            renumbered = np.unique(self.people[rest], return_inverse=True)[1]
-            without = CombinedMatcher([self.signatures[walk] for walk in rest.tolist()], renumbered, self.preset)
-            best.append(without._scores(self._cues(walks[folds[walks] == fold]))[0].max(axis=1))
-        return np.concatenate(best)
-
-    def _score_against_others(self, walks: Ints) -> Floats:
-        scores = self._scores(self._cues(walks))[0]
-        scores[np.arange(len(walks)), self.people[walks]] = -np.inf
-        return scores.max(axis=1)
-
-    def _cues(self, walks: Ints) -> Floats:
-        return np.array([self.signatures[walk][0] for walk in walks])
-
-    def _scores(self, cues: Floats) -> tuple[Floats, Floats]:
-        """Score each row against each person's mean, and against each enrolled walk."""
-        people, walks = np.zeros((self.count, len(cues))), np.zeros((len(self.people), len(cues)))
-        weights = _WEIGHTS * cues[:, _VIEW, None] ** _VIEW_POWERS
-        for number, part in enumerate(_PARTS):
-            cosines = self._enrolled[number] @ self._spaces[number](cues[:, part]).T
-            cosines *= np.outer(self._trust[:, number], weights[:, number])
-            people += self._owners @ cosines / self._lengths[:, number, None]
-            walks += cosines
-        return people.T, walks.T
+        cues = np.array([signature[0] for signature in probe])
+        parts, walks = np.zeros((len(PARTS), self.count)), np.zeros(len(self.people))
+        for (share, space), enrolled, lengths in zip(self._spaces, self._enrolled, self._lengths, strict=True):
+            strips = space.weigh(space.embed(cues)).mean(axis=1)
+            likeness = share / len(strips) * (enrolled @ strips[..., None])[..., 0]
+            parts += space.parts @ ((self._owners @ likeness.T).T / lengths)
+            walks += likeness.sum(axis=0)
+        return Scores(parts.sum(axis=0), walks, parts=parts.T)
 
 
-def _fit_space(training: Floats, people: Ints) -> Callable[[Floats], Floats]:
-    """Return a function from cues to whitened unit vectors, trained on one part's signatures, (walks, 2, size)."""
-    centre = training[:, 0].mean(axis=0)
-    cues, same = training[:, 0] - centre, (people[:, None] == people).astype(np.float32)
-    usual = same @ cues / same.sum(axis=1, keepdims=True)
-    variation = np.concatenate([_BETWEEN_WALKS * (cues - usual) + _BETWEEN_PEOPLE * usual, training[:, 1]])
+class _GallerySpace:
+    """Whitens each part's cues by how the gallery's own walks vary."""
+
+    parts = np.eye(len(PARTS))
+
+    def __init__(self, signatures: Floats, people: Ints) -> None:
+        self._centre = np.median(signatures[:, 0], axis=0)
+        same = (people[:, None] == people).astype(np.float32)
+        cues = signatures[:, 0] - self._centre
+        usual = same @ cues / same.sum(axis=1, keepdims=True)
+        seen = _split(np.concatenate([_BETWEEN_WALKS * (cues - usual) + _BETWEEN_PEOPLE * usual, signatures[:, 1]]))
+        distortions = _split(np.concatenate(signatures[:, 2:]))
+        self._axes = [_fit_whitening(*strip) for strip in zip(seen, distortions, strict=True)]
+        whitened = self._whiten(signatures[:, 0])
+        self._scales = np.median(_measure_lengths(whitened), axis=1)[:, None, None] / whitened.shape[2] ** 0.5
+        self._usual = np.median(_measure_lengths(self.embed(signatures[:, 0])), axis=1)[:, None, None]
+
+    def embed(self, cues: Floats) -> Floats:
+        """Return (parts, walks, size). Each number is squashed, so that no few of them can decide alone."""
+        return np.tanh(self._whiten(cues) / self._scales)
+
+    def weigh(self, strips: Floats) -> Floats:
+        """Return a probe's parts at lengths that fall the further they are from all that is enrolled."""
+        lengths = _measure_lengths(strips)[..., None]
+        return strips / lengths * np.minimum(self._usual / lengths, 1)
+
+    def _whiten(self, cues: Floats) -> Floats:
+        strips = zip(_split(cues - self._centre), self._axes, strict=True)
+        return np.array([rows - rows @ axes.T @ taken for rows, (axes, taken) in strips])
+
+
+class _TrainedSpace:
+    parts = WINDOW_PARTS
+
+    def __init__(self, training: Training) -> None:
+        self.embed = training.embed
+
+    def weigh(self, strips: Floats) -> Floats:
+        """Return a probe's strips on one scale. One that is like none of the training's people is short already."""
+        return strips / _measure_lengths(strips).mean(axis=0)[:, None]
+
+
+def _split(cues: Floats) -> Floats:
+    return cues.reshape(len(cues), len(PARTS), -1).transpose(1, 0, 2)
+
+
+def _fit_whitening(seen: Floats, distortions: Floats) -> tuple[Floats, Floats]:
+    """Return the axes along which one part varies most, and what to take from a point for each unit along them."""
+    variation = np.concatenate([seen, distortions])
     axes, variances = find_principal_axes(variation, _MOST_AXES)
-    floor = _FLOOR * variances.sum()
-    taken = axes * (1 - np.sqrt(floor / (variances + floor)))[:, None].astype(np.float32)
-
-    def whiten(rows: Floats) -> Floats:
-        rows = rows - centre
-        rows -= rows @ axes.T @ taken
-        rows /= _lengths(rows)[:, None]
-        return rows
-
-    return whiten
+    floor = _FLOOR * np.square(seen).sum() / len(variation) + _SHORTEST
+    return axes, axes * (1 - np.sqrt(floor / (variances + floor)))[:, None].astype(np.float32)
 
 
-def _lengths(rows: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", rows, rows)) + _SHORTEST
+def _normalise(rows: Floats) -> Floats:
+    return rows / _measure_lengths(rows)[..., None]
+
+
+def _measure_lengths(rows: Floats) -> Floats:
+    return np.sqrt(np.einsum("...i,...i->...", rows, rows)) + _SHORTEST
 
 
 def _choose_training_set(people: Ints, most: int) -> Ints:

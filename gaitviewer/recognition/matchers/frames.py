@@ -1,5 +1,7 @@
 """Which frames of a walk count in a signature."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaitviewer.common.arrays import Bools, Floats, Ints
@@ -14,10 +16,29 @@ _MOST_OF_A_STEP = 0.8
 _AT_THE_BORDER_PX = 1.0
 
 
+AnyWalk = WalkAnalysis | Walk  # with a fitted body, or without
+
+
+def get_walk(walk: AnyWalk) -> Walk:
+    return walk if isinstance(walk, Walk) else walk.walk
+
+
+def get_silhouettes(walk: AnyWalk) -> Walk:
+    """Return the walk with its masks cleaned and its excluded frames unseen, as far as a fit tells of either."""
+    return walk if isinstance(walk, Walk) else replace(walk.cleaned, seen=walk.walk.seen & ~walk.fit.excluded)
+
+
 def select_frames(analysis: WalkAnalysis) -> Ints:
     """Return the indices of the frames that show the whole person and that the user has not excluded."""
-    walk = analysis.walk
-    wanted = walk.seen & ~analysis.fit.excluded
+    return _select(analysis.walk, analysis.walk.seen & ~analysis.fit.excluded, frames_per_step(analysis.walk))
+
+
+def select_seen_frames(walk: Walk) -> Ints:
+    """Return the indices of the frames that show the whole person, whether or not the steps could be counted."""
+    return _select(walk, walk.seen, frames_per_step(walk) if walk.is_measurable else _ENOUGH_A_STEP)
+
+
+def _select(walk: Walk, wanted: Bools, step_frames: float) -> Ints:
     if wanted.sum() < _FEWEST_FRAMES:
         raise NoWalkError(
             f"The walk in frames {walk.first_frame} to {walk.last_frame} is almost all hidden or excluded, "
@@ -25,9 +46,9 @@ def select_frames(analysis: WalkAnalysis) -> Ints:
         )
     whole = wanted & ~_is_cut_by_border(walk)
     # Someone who fills the picture is cut in every frame, and is better judged so than not at all.
-    usable = np.flatnonzero(whole if _count_steps(walk, whole) >= 1 else wanted)
-    usable = usable[np.arange(len(usable)) < _MOST_STEPS * frames_per_step(walk)]
-    return usable[:: max(int(frames_per_step(walk) / _ENOUGH_A_STEP), 1)]
+    usable = np.flatnonzero(whole if whole.sum() >= max(step_frames, _FEWEST_FRAMES) else wanted)
+    usable = usable[np.arange(len(usable)) < _MOST_STEPS * step_frames]
+    return usable[:: max(int(step_frames / _ENOUGH_A_STEP), 1)]
 
 
 def split_steps(step_phase: Floats) -> list[Ints]:
@@ -39,10 +60,6 @@ def split_steps(step_phase: Floats) -> list[Ints]:
 
 def frames_per_step(walk: Walk) -> float:
     return (len(walk) - 1) / float(walk.step_phase[-1] - walk.step_phase[0])
-
-
-def _count_steps(walk: Walk, frames: Bools) -> float:
-    return frames.sum() / frames_per_step(walk) if frames.sum() >= _FEWEST_FRAMES else 0
 
 
 def _is_cut_by_border(walk: Walk) -> Bools:

@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
-from gaitviewer.pipeline.analysis import WalkAnalysis
-from gaitviewer.recognition.matcher import Matcher, Scores, Signature
-from gaitviewer.recognition.matchers.frames import select_frames, split_steps
+from gaitviewer.recognition.matcher import Scores, Signature, SilhouetteMatcher
+from gaitviewer.recognition.matchers.frames import select_seen_frames, split_steps
 from gaitviewer.settings import Preset
+from gaitviewer.silhouette.walk import Walk
 
 SIZE = (44, 64)  # width and height, as in OpenGait
 
 
-class GeiMatcher(Matcher):
+class GeiMatcher(SilhouetteMatcher):
     label = "GEI"
     description = "The gait energy image, or mean silhouette: the field's baseline."
     version = 1
@@ -24,11 +24,12 @@ class GeiMatcher(Matcher):
         self._images = np.reshape(signatures, (len(signatures), -1))
 
     @staticmethod
-    def signature(walk: WalkAnalysis) -> Signature:
-        """Return the mean over a whole number of steps, so that no pose counts more than another."""
-        frames = select_frames(walk)
-        whole = frames[np.concatenate(split_steps(walk.walk.step_phase[frames]))]
-        return np.mean([align_silhouette(mask) for mask in walk.cleaned.masks[whole]], axis=0)
+    def describe(walk: Walk) -> Signature:
+        """Return the mean over a whole number of steps, where they are counted, so that no pose counts more."""
+        frames = select_seen_frames(walk)
+        if walk.is_measurable:
+            frames = frames[np.concatenate(split_steps(walk.step_phase[frames]))]
+        return np.mean([align_silhouette(mask) for mask in walk.masks[frames]], axis=0)
 
     def score(self, probe: Sequence[Signature]) -> Scores:
         return self.nearest(-np.linalg.norm(self._images - np.mean(probe, axis=0).ravel(), axis=1))

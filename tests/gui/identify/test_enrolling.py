@@ -51,8 +51,9 @@ def test_one_walk_of_a_clip_is_enrolled_unless_all_are_asked_for(desk, five):
 def test_the_same_walk_under_a_second_name_is_noticed(desk, five):
     desk.open(CLIPS["Figure A"][0])
     desk.will_answer("Ada")
+    desk.will_answer(button="Cancel")
     desk.click(five.enrol_button)
-    assert desk.problems == ["1 walk was enrolled already, as Figure A."] and "Ada" not in people(five)
+    assert desk.said[-1] == "No walk was enrolled." and "Ada" not in people(five)
 
 
 def test_a_folder_of_people_is_enrolled_and_a_bad_clip_is_named(desk, five):

@@ -1,0 +1,30 @@
+"""Reading a `.npz` that may have come from anyone."""
+
+import io
+import math
+import zipfile
+from collections.abc import Iterable
+
+import numpy as np
+
+from gaitviewer.common.arrays import Array
+
+
+def read_arrays(stored: bytes, names: Iterable[str], most_bytes: int) -> dict[str, Array]:
+    """Return those of the named arrays that are there, or raise ValueError. Nothing is unpickled."""
+    arrays = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(stored)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > most_bytes:
+                raise ValueError(f"they take more than {most_bytes // 10**6} MB")
+            for name in (name for name in names if f"{name}.npy" in archive.namelist()):
+                with archive.open(f"{name}.npy") as member:
+                    np.lib.format.read_magic(member)
+                    shape, _, kind = np.lib.format.read_array_header_1_0(member)
+                    if math.prod(shape) * kind.itemsize > archive.getinfo(f"{name}.npy").file_size:
+                        raise ValueError(f"{name} is shorter than it claims")
+                    member.seek(0)
+                    arrays[name] = np.lib.format.read_array(member, allow_pickle=False)
+    except Exception as error:  # zipfile, zlib and NumPy between them raise a dozen kinds
+        raise ValueError(f"its arrays cannot be read ({error})") from error
+    return arrays
