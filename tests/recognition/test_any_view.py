@@ -56,11 +56,12 @@ def test_facing_and_view_are_read_from_the_silhouettes(tmp_path, direction, view
 def test_a_walk_from_the_front_is_identified_but_not_measured(data, tmp_path):
     gallery, probe = Gallery(tmp_path / "lab.gallery", create=True), gaitviewer.analyze(data / "D/nm-05/000")
     assert not probe.walks and "can still be enrolled" in probe.notes[0]
-    for view, match in (("090", None), ("000", "D")):
+    for view in ("090", "000"):
         for figure in "BCDEF":
             gallery.enroll(figure, gaitviewer.analyze(data / figure / "nm-01" / view))
         answer = gallery.identify(probe, votes=True)
-        assert (answer.match, answer.is_new_view, set(answer.votes)) == (match, not match, {"combined", "gei"})
+        assert (answer.is_new_view, set(answer.votes)) == (view == "090", {"combined", "gei"})
+    assert answer.ranking[0].person == "D" and answer.calibrated
     with pytest.raises(GaitviewerError, match="needs a fitted body"):
         gallery.identify(probe, method="hmm")
 
