@@ -17,8 +17,8 @@ from pathlib import Path
 
 from gaitviewer.biped.fitting.correction import apply_corrections
 from gaitviewer.biped.fitting.facing import face, resolve_facing
-from gaitviewer.biped.fitting.stature import restore_stature
 from gaitviewer.biped.fitting.mask_cleanup import needs_cleaning
+from gaitviewer.biped.fitting.stature import restore_stature
 from gaitviewer.biped.fitting.step_count import recount_steps
 from gaitviewer.biped.fitting.tracking import Hints, track_body
 from gaitviewer.common.progress import Progress, scale_progress, silent

@@ -37,6 +37,7 @@ class Matcher(ABC):
     description: ClassVar[str]  # one line, for a tooltip
     version: ClassVar[int] = 1  # raise it when `signature` changes, and galleries compute theirs again
     impostor_spread: float | None = None  # the deviation of scores between different people, if it is always alike
+    impostor_freedom: ClassVar[int] = 30  # of Student's t for those scores; fewer where look-alikes stand out more
 
     def __init__(self, signatures: Sequence[Signature], people: Ints, preset: Preset) -> None:
         """Train on the signatures. `people` numbers each signature's person, from 0 with no gaps."""

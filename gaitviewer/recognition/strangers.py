@@ -14,7 +14,6 @@ FALSE_MATCH_RATE = 0.01  # the chance below which a name is given
 _FOLDS, _ENOUGH_WALKS, _MOST_WALKS = 6, 30, 100
 _MAD_TO_DEVIATION = 1.4826
 _SAME_PERSON = 3.5  # deviations; a higher score is taken for the same person under another name, and is no impostor's
-_TAIL_FREEDOM = 12  # of Student's t: look-alikes are commoner than a normal curve has it
 # How many people's scores each prior is worth: the method's usual spread against the cohort's, and the cohort's mean
 # and spread against those of the probe itself.
 _USUAL_WORTH, _MEAN_WORTH, _SPREAD_WORTH = 100, 10, 20
@@ -27,6 +26,7 @@ class Impostors:
 
     mean: float
     spread: float
+    freedom: int  # of Student's t
 
     @classmethod
     def measure(cls, whole: Matcher, build: Callable[[Sequence[Signature], Ints], Matcher]) -> Self:
@@ -49,7 +49,7 @@ class Impostors:
         variance = float(scores.var(ddof=1))
         if usual:
             variance = (whole.count * variance + _USUAL_WORTH * usual**2) / (whole.count + _USUAL_WORTH)
-        return cls(float(scores.mean()), variance**0.5 + _LEAST_SPREAD)
+        return cls(float(scores.mean()), variance**0.5 + _LEAST_SPREAD, whole.impostor_freedom)
 
     def adapt(self, others: Floats) -> Self:
         """Return what to expect of one probe, given its scores against all but the closest person.
@@ -59,19 +59,19 @@ class Impostors:
         others = others[others <= self.mean + _SAME_PERSON * self.spread]
         mean = (_MEAN_WORTH * self.mean + others.sum()) / (_MEAN_WORTH + len(others))
         variance = (_SPREAD_WORTH * self.spread**2 + np.square(others - mean).sum()) / (_SPREAD_WORTH + len(others))
-        return type(self)(float(mean), float(variance**0.5))
+        return type(self)(float(mean), float(variance**0.5), self.freedom)
 
     def compute_chance(self, score: float, people: int) -> float:
         """Return the chance that a stranger scores at least this against one of so many people."""
         from scipy.special import stdtr
 
-        return float(1 - stdtr(_TAIL_FREEDOM, (score - self.mean) / self.spread) ** people)
+        return float(1 - stdtr(self.freedom, (score - self.mean) / self.spread) ** people)
 
     def compute_threshold(self, people: int) -> float:
         """Return the score at which that chance is FALSE_MATCH_RATE."""
         from scipy.special import stdtrit
 
-        return float(self.mean + self.spread * stdtrit(_TAIL_FREEDOM, (1 - FALSE_MATCH_RATE) ** (1 / people)))
+        return float(self.mean + self.spread * stdtrit(self.freedom, (1 - FALSE_MATCH_RATE) ** (1 / people)))
 
 
 def describe_chance(chance: float) -> str:

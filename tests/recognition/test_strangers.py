@@ -42,14 +42,14 @@ def test_members_are_named_and_strangers_seldom_are(twice):
 
 
 def test_the_threshold_is_where_a_strangers_chance_is_one_in_a_hundred():
-    impostors = Impostors(5, 2)
+    impostors = Impostors(5, 2, 12)
     assert impostors.compute_threshold(1) == pytest.approx(5 + 2 * 2.681, abs=0.01)  # Student's table, 12 degrees
     assert impostors.compute_chance(5, 3) == pytest.approx(7 / 8)
     assert list(map(describe_chance, (0.9, 0.0123, 1e-6))) == ["over 1 in 2", "about 1 in 81", "under 1 in 10,000"]
 
 
 def test_a_probe_that_is_faintly_like_everyone_needs_less():
-    impostors = Impostors(0, 1)
+    impostors = Impostors(0, 1, 12)
     assert impostors.adapt(np.zeros(60)).compute_threshold(61) == pytest.approx(impostors.compute_threshold(61) / 2)
 
 

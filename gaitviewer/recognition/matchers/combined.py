@@ -33,6 +33,7 @@ class CombinedMatcher(SilhouetteMatcher):
     description = "The outline of each part of the body through a step, from any side. The most accurate."
     version = 2
     impostor_spread: float | None = 0.056
+    impostor_freedom = 12
 
     def __init__(
         self, signatures: Sequence[Signature], people: Ints, preset: Preset, training: Training | None = None

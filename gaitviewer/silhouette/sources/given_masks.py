@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from gaitviewer.detection.passes import FEWEST_FRAMES, Pass, find_passes, find_stationary_passes
-from gaitviewer.detection.refusals import find_lasting_tracks
 from gaitviewer.detection.tracks import Detection, Track
 from gaitviewer.silhouette.crop_path import CropPath
 from gaitviewer.silhouette.pathless import faces_left
