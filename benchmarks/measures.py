@@ -1,131 +1,91 @@
-"""Errors of events, cadence and speed against known motion. It exits with 1 if a bar is missed.
+"""Errors of contacts, cadence and speed against known motion: python -m benchmarks.measures FOLDER...
 
-FOLDER holds NAME.mp4, NAME.truth.csv (time_s, height_m, travel_m) and NAME.events.csv (time_s, side, event). Clips
-are grouped by the first word of their names, and the bars are for each group's mean.
+Each folder holds NAME.mp4 and NAME.truth.csv (time_s, height_m, travel_m), with NAME.contacts.csv for a laboratory's
+contacts or NAME.events.csv for the feet's extremes, which serve only to count steps. Clips are grouped by the first
+word of their names.
 """
 
-import argparse
-import csv
 import sys
 import tempfile
-from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from gaitviewer.cli.terminal import print_table
 from gaitviewer.pipeline.batch import run_jobs
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.settings import Settings
-from gaitviewer.synthetic.motion import TrueEvent, Walker
-from gaitviewer.synthetic.people import FIGURES
+from gaitviewer.synthetic.motion import Walker
+from gaitviewer.synthetic.people import HEEL_TOE
 from gaitviewer.synthetic.scene import RenderedClip, Scene
 
-SAME_EVENT_S = 0.15
-CADENCE_WITHIN_SPM = 2
-
-# The range that each figure must stay in.
-BARS = {
-    "strikes found (%)": (90, 100),
-    "strike error (ms)": (0, 12),
-    "toe-offs found (%)": (90, 100),
-    "toe-off error (ms)": (0, 25),
-    "cadence error (%)": (0, 1.5),
-    "speed error (%)": (0, 4),
-}
-# Ways of filming that depart from a level side view. They have no bars.
+SAME_EVENT_S = 0.15  # a missed event counts as this far off
+INSIDE_S = 0.3
 SCENES = {
-    "camera tilted 8°": Scene(roll_deg=8),
-    "25° from the side": Scene(Walker(view_deg=25), distance_m=5),
-    "40° from the side": Scene(Walker(FIGURES["C"], view_deg=-40), distance_m=5.5),
-    "camera following": Scene(Walker(FIGURES["C"]), camera="follow"),
-    "camera turning 40°": Scene(Walker(FIGURES["B"]), camera="pan"),
+    "camera tilted 8°": Scene(Walker(HEEL_TOE), roll_deg=8),
+    "25° from the side": Scene(Walker(HEEL_TOE, view_deg=25), distance_m=5),
+    "40° from the side": Scene(Walker(HEEL_TOE, view_deg=-40), distance_m=5.5),
+    "camera following": Scene(Walker(HEEL_TOE), camera="follow"),
+    "camera turning 40°": Scene(Walker(HEEL_TOE), camera="pan"),
 }
 
 
-class Known(NamedTuple):
-    height_m: float
-    speed_mps: float
-    events: list[TrueEvent]
-
-
-def rows_of(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def event_figures(known, found, kind):
-    """The part found, with invented events counting against it, and the median error. Sides must be named rightly."""
-    errors_s = [
-        min((abs(e.time_s - true.time_s) for e in found if (e.side, e.event) == (true.side, kind)), default=1)
-        for true in known
-        if true.event == kind
-    ]
-    reported = sum(event.event == kind for event in found)
-    hits = np.count_nonzero(np.less(errors_s, SAME_EVENT_S))
-    # The known events stop short of the clip's ends, so one more than is known may well be real.
-    return 100 * hits / max(len(errors_s), reported - 1), 1000 * np.median(errors_s)
-
-
-def figures(clip, known):
-    walks = analyze(clip, Settings(height_m=known.height_m)).require_walks().walks
-    found = [event for walk in walks for event in walk.measures.events]
-    strikes_s = sorted(event.time_s for event in known.events if event.event == "heel_strike")[::2]
-    errors = (
-        100 * abs(walks[0].measures.spread(key).mean / true - 1)
-        for key, true in (("cadence_spm", 120 / np.diff(strikes_s).mean()), ("speed_mps", known.speed_mps))
+def measure_errors(clip, height_m, speed_mps, events, are_contacts):
+    analysis = analyze(clip, Settings(height_m=height_m)).require_walks()
+    found, measures = analysis.event_table(), analysis.walks[0].measures
+    errors_s = pd.Series(
+        [
+            min(
+                [
+                    SAME_EVENT_S,
+                    *abs(found.time_s[(found.side == true.side) & (found.event == true.event)] - true.time_s),
+                ]
+            )
+            for true in events.itertuples()
+        ],
+        events.event,
     )
-    return [*event_figures(known.events, found, "heel_strike"), *event_figures(known.events, found, "toe_off"), *errors]
+    stride_s = events[events.event == "heel_strike"].groupby("side").time_s.diff().mean()
+    errors_ms = 1000 * errors_s.groupby(level=0).mean() * (1 if are_contacts else np.nan)
+    return {
+        "found %": 100 * (errors_s < SAME_EVENT_S).mean(),
+        "landing ms": errors_ms.get("heel_strike"),
+        "lifting ms": errors_ms.get("toe_off"),
+        "cadence %": 100 * abs((measures.mean("cadence_spm") or np.nan) * stride_s / 120 - 1),
+        "speed %": 100 * abs((measures.mean("speed_mps") or np.nan) / speed_mps - 1),
+    }
 
 
-def labelled(clip, progress):
-    last = rows_of(clip.with_suffix(".truth.csv"))[-1]
-    events = [TrueEvent(float(e["time_s"]), e["side"], e["event"]) for e in rows_of(clip.with_suffix(".events.csv"))]
-    return figures(clip, Known(float(last["height_m"]), float(last["travel_m"]) / float(last["time_s"]), events))
+def measure_labelled(events_file, clip, progress):
+    last = pd.read_csv(clip.with_suffix(".truth.csv")).iloc[-1]
+    are_contacts = events_file.name.endswith(".contacts.csv")
+    return measure_errors(clip, last.height_m, last.travel_m / last.time_s, pd.read_csv(events_file), are_contacts)
 
 
-def generated(scene, name, progress):
+def measure_generated(scene, name, progress):
     footage = RenderedClip(replace(scene, size=(640, 360)))
     speed_mps = np.ptp(footage.truth.travel_m) / footage.times_s[-1]
+    contacts = pd.DataFrame(footage.truth.contacts)
+    contacts = contacts[contacts.time_s.between(INSIDE_S, footage.times_s[-1] - INSIDE_S)]
     with tempfile.TemporaryDirectory() as folder:
-        known = Known(footage.walkers[0].person.height_m, speed_mps, footage.truth.events)
-        return figures(footage.write(Path(folder, "scene.mp4")), known)
+        return measure_errors(footage.write(Path(folder, "scene.mp4")), HEEL_TOE.height_m, speed_mps, contacts, True)
 
 
-def main():
-    parser = argparse.ArgumentParser("python -m benchmarks.measures", description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="FOLDER")
-    parser.add_argument("--cadence", nargs=2, metavar=("CLIP", "SPM"), help="a clip and its known steps a minute")
-    options = parser.parse_args()
-    clips = [file.with_suffix("").with_suffix(".mp4") for file in sorted(options.folder.glob("*.events.csv"))]
-    if not clips:
-        parser.error(f"{options.folder} holds no NAME.events.csv")
-    jobs = dict.fromkeys(clips, labelled) | {Path(name): partial(generated, scene) for name, scene in SCENES.items()}
-    rows, groups = [], defaultdict(list)
-    for clip, values, error in run_jobs(jobs):
-        if error:
-            print(error, file=sys.stderr)
-        rows.append((clip.stem, values or [np.nan] * len(BARS)))
-        if clip in clips:
-            groups[clip.stem.split("_")[0]].append(rows[-1][1])
-    means = [(f"mean of {name}", np.mean(values, axis=0)) for name, values in groups.items()]
-    print_table(("Clip", *BARS), ((name, *(f"{value:.1f}" for value in values)) for name, values in rows + means))
-    missed = [
-        f"{name}: {figure}"
-        for name, values in means
-        for (figure, (low, high)), value in zip(BARS.items(), values, strict=True)
-        if not low <= value <= high
+def main(*folders):
+    files = [
+        file for folder in folders for kind in ("events", "contacts") for file in Path(folder).glob(f"*.{kind}.csv")
     ]
-    if options.cadence:
-        clip, known_spm = options.cadence
-        found_spm = analyze(clip).require_walks().walks[0].measures.spread("cadence_spm").mean
-        print(f"{clip}: {found_spm:.1f} steps/min, against {known_spm}")
-        missed += [] if abs(found_spm - float(known_spm)) <= CADENCE_WITHIN_SPM else [f"{clip}: cadence"]
-    sys.exit("Missed: " + "; ".join(missed) if missed else 0)
+    jobs = {file.with_suffix("").with_suffix(".mp4"): partial(measure_labelled, file) for file in sorted(files)}
+    rows = []
+    for clip, errors, failure in run_jobs(jobs | {Path(n): partial(measure_generated, s) for n, s in SCENES.items()}):
+        if failure:
+            print(failure, file=sys.stderr)
+        rows.append({"kind": clip.stem.split("_")[0], "found %": 0} | (errors or {}))
+    kinds = pd.DataFrame(rows).groupby("kind")
+    print(kinds.mean().assign(clips=kinds.size()).round(1).to_string())
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

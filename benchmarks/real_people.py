@@ -1,6 +1,7 @@
 """Tracking against a motion capture system: python -m benchmarks.real_people FOLDER
 
-The folder holds NAME.mp4, NAME.truth.csv with `view_deg` and `speed_mps`, and NAME.events.csv.
+The folder holds NAME.mp4 and NAME.truth.csv. If that has `view_deg`, frames are grouped by their view, and otherwise
+by the first word of the clip's name. Heel strikes are counted where there is a NAME.events.csv.
 """
 
 import sys
@@ -12,7 +13,7 @@ import pandas as pd
 import gaitviewer
 from gaitviewer.skeleton import SIDES
 
-VIEWS = {"Side, 0 to 30°": (0, 30), "Oblique, 30 to 60°": (30, 60), "Front or back": (60, 91)}
+VIEWS, VIEWS_DEG = ("Side, 0 to 30°", "Oblique, 30 to 60°", "Front or back"), (0, 30, 60, 91)
 ANGLES = ("thigh", "knee", "ankle")
 WRONG_DEG = (12, 20)  # at a thigh and at a knee
 WALKING_MPS, SAME_STRIKE_S = 0.4, 0.15
@@ -34,7 +35,9 @@ def compare_frames(analysis):
     limits = {f"{side}_{angle}_deg": limit for side in SIDES for angle, limit in zip(ANGLES, WRONG_DEG, strict=False)}
     return errors.assign(
         badness=(errors[list(limits)].abs() / pd.Series(limits)).max(axis=1),
-        view_deg=truth.get("view_deg", 0),
+        group=pd.cut(truth.view_deg.abs(), VIEWS_DEG, labels=VIEWS, right=False)
+        if "view_deg" in truth
+        else analysis.path.stem.split("_")[0],
         tracked=ours.left_knee_x.notna(),
         measured=ours.left_knee_deg.notna() & (ours.confidence >= 0.5),
     )
@@ -42,6 +45,8 @@ def compare_frames(analysis):
 
 def compare_strikes(analysis):
     """Whether each true heel strike was found on the right leg, and whether each found one is true."""
+    if not analysis.path.with_suffix(".events.csv").exists():
+        return np.zeros((2, 0), bool)
     true, found = (
         table[table.event == "heel_strike"]
         for table in (pd.read_csv(analysis.path.with_suffix(".events.csv")), analysis.event_table())
@@ -59,14 +64,15 @@ def main(folder):
     outcomes = list(gaitviewer.analyze_many(sorted(Path(folder).glob("*.mp4")), then=compare))
     frames, hits, real = zip(*(outcome.result for outcome in outcomes), strict=True)
     frames = pd.concat(frames)
-    print("| View | Tracked % | Measured % | Thigh ° | Knee ° | Ankle ° | Silently wrong % |\n|---|" + "--:|" * 6)
-    for view, (low, high) in VIEWS.items():
-        here = frames[frames.view_deg.abs().between(low, high, inclusive="left")]
+    print("| Group | Tracked % | Measured % | Thigh ° | Knee ° | Ankle ° | Silently wrong % |\n|---|" + "--:|" * 6)
+    for group, here in frames.groupby("group", observed=True):
         sure = here[here.measured]
         errors = [sure.filter(like=f"_{angle}_deg").abs().mean(axis=None) for angle in ANGLES]
         row = (100 * here.tracked.mean(), 100 * here.measured.mean(), *errors, 100 * (sure.badness > 1).mean())
-        print(f"| {view} | " + " | ".join(f"{value:.1f}" for value in row) + " |")
-    print(f"\nHeel strikes found: {np.concatenate(hits).mean():.1%}. False: {1 - np.concatenate(real).mean():.1%}.")
+        print(f"| {group} | " + " | ".join(f"{value:.1f}" for value in row) + " |")
+    hits, real = np.concatenate(hits), np.concatenate(real)
+    if len(hits):
+        print(f"\nHeel strikes found: {hits.mean():.1%}. False: {1 - real.mean():.1%}.")
 
 
 if __name__ == "__main__":

@@ -135,7 +135,7 @@ class ExperimentsWindow(QWidget):
         self.train.setSpecialValueText("Train on train rows only")
         self.train.setAccessibleName("People to train on")
         self.train.setToolTip("These people teach Combined what stays the same across views, and are not tested")
-        self.paper.setToolTip("Fit and identify exactly as published, rather than with the app's improvements")
+        self.paper.setToolTip("Fit and identify by the papers' own methods, rather than with the app's improvements")
         self.save_button.setToolTip("Every figure as PNG and SVG, and the scores as CSV and JSON")
         side, choosing, acting = QFrame(), QHBoxLayout(), QHBoxLayout()
         side.setFixedWidth(_SIDE_PX)
