@@ -1,6 +1,6 @@
 """The main window: it makes the parts, and joins them to each other and to the menus."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +41,7 @@ from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.playback import Player
 from gaitviewer.gui.plots.curves import CurvesPanel
 from gaitviewer.gui.plots.sopf import SopfPanel
+from gaitviewer.gui.presentation import Presentation
 from gaitviewer.gui.samples import Samples
 from gaitviewer.gui.stance_panel import StancePanel
 from gaitviewer.gui.status import Status
@@ -126,6 +127,10 @@ class MainWindow(QMainWindow):
 
         return LiveWindow(self.document, self.identify, self.samples, self)
 
+    @cached_property
+    def presentation(self) -> Presentation:
+        return Presentation(self.identify)
+
     def show_experiments(self, source: Path | None = None) -> None:
         self.experiments.show()
         self.experiments.activateWindow()
@@ -149,6 +154,7 @@ class MainWindow(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and not self.view.back_out():
+            self.arrangement.stop_presenting()
             self.document.select_span(None)
             self.view.setFocus()
 
@@ -211,6 +217,9 @@ class MainWindow(QMainWindow):
         def has_walk() -> bool:
             return document.walk is not None
 
+        def is_in(layout: str) -> bool:
+            return self.arrangement.current == layout
+
         def has_footage() -> bool:
             return document.corrections is not None
 
@@ -223,6 +232,14 @@ class MainWindow(QMainWindow):
             ActionSpec("file.network", "Person network…", self.network.explain),
             ActionSpec("file.clear_cache", "Clear the cache…", self.helping.clear_cache),
             ActionSpec("file.quit", "Quit", self.close, "Ctrl+Q"),
+            *(
+                ActionSpec(f"view.layout_{name}", title, run, key, enabled=has_footage, checked=partial(is_in, name))
+                for name, title, run, key in (
+                    ("inspect", "Layout for inspecting", partial(layout.choose, "inspect"), "F2"),
+                    ("measure", "Layout for measuring", self._lay_out_for_measuring, "F3"),
+                    ("present", "Layout for presenting", self._toggle_presenting, "F5"),
+                )
+            ),
             ActionSpec(
                 "view.video_only",
                 "Video only",
@@ -251,6 +268,8 @@ class MainWindow(QMainWindow):
         self.clip_list.label_button.clicked.connect(self.study.ask_labels)
         self.view.touched.connect(self.player.pause)
         self.view.tool_changed.connect(self._follow_tool)
+        self.arrangement.changed.connect(self._follow_layout)
+        self.identify.state_changed.connect(self._keep_presenting)
         self.player.changed.connect(lambda: self.view.set_playing(self.player.playing))
         self.warming.compiling.connect(self.status.compiling.setVisible)
         self.files.gallery_given.connect(lambda path: gallery.open(path, then=lambda: self._reveal(self.identify)))
@@ -289,10 +308,35 @@ class MainWindow(QMainWindow):
         self.commands["edit.redo"].setText(f"Redo: {history.redoText()}".removesuffix(": "))
         self.commands.refresh()
 
+    def _lay_out_for_measuring(self) -> None:
+        self.arrangement.choose("measure")
+        self.side.setCurrentWidget(self.measures)
+
+    def _toggle_presenting(self) -> None:
+        if self.arrangement.current == "present":
+            self.arrangement.stop_presenting()
+        else:
+            self.view.put_tool_away()
+            self.arrangement.present(None)
+            self._keep_presenting()
+
+    def _keep_presenting(self) -> None:
+        """Show the name beside the video if there is anyone to name."""
+        if self.arrangement.current == "present":
+            self.arrangement.present(self.presentation if self.identify.gallery.people else None)
+
+    def _follow_layout(self) -> None:
+        presenting = self.arrangement.current == "present"
+        self.menuBar().setVisible(not presenting)
+        self.status.setVisible(not presenting)
+        self.video_panel.set_presenting(presenting)
+        self.commands.refresh()
+
     def _follow_tool(self) -> None:
         tool = self.view.tool if isinstance(self.view.tool, StanceTool) else None
         self.stance.attach(tool)
         if tool:
+            self.arrangement.stop_presenting()
             tool.explaining_changed.connect(self._show_stance)
         self._show_stance()
 
@@ -303,6 +347,7 @@ class MainWindow(QMainWindow):
         clip = self.document.clip
         self.setWindowTitle(f"{name_clips(self.document.clips)[clip]} – gaitviewer" if clip else "gaitviewer")
         if clip is None:
+            self.arrangement.stop_presenting()
             self._pages.setCurrentWidget(self.welcome)
         else:
             self._show_workspace()
@@ -319,7 +364,8 @@ class MainWindow(QMainWindow):
             self.activateWindow()
         else:
             self.side.setCurrentWidget(panel)
-            self.arrangement.open_side()
+            if not (panel is self.identify and self.arrangement.current == "present" and self.identify.gallery.people):
+                self.arrangement.open_side()
 
 
 def _list_dropped_paths(data: QMimeData) -> list[Path]:

@@ -21,6 +21,7 @@ from gaitviewer.gui.picture.view import PictureView
 from gaitviewer.gui.widgets import ElidedLabel, EmptyState, button, label
 
 _BAR_HEIGHT = 34
+_PRESENTED_LETTERS = 0.028  # of the screen's height
 
 
 class VideoPanel(QFrame):
@@ -34,6 +35,7 @@ class VideoPanel(QFrame):
         self.unopened.add_button("Try again", document.analyse_again)
         self.unopened.add_button("Close", lambda: document.close(document.clip) if document.clip else None)
         self._set_aside.setToolTip("Rename the corrections file, which is kept, and open the clip without it")
+        self._presenting = False
         self.setProperty("role", "card")
         self.setFocusProxy(view)
         self.toolbar.setIconSize(QSize(18, 18))
@@ -70,6 +72,13 @@ class VideoPanel(QFrame):
                 if action in worded:
                     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
+    def set_presenting(self, presenting: bool) -> None:
+        """Do without the toolbar, and draw large."""
+        self._presenting = presenting
+        self._view.letters_px = round(_PRESENTED_LETTERS * self.screen().size().height()) if presenting else None
+        self._view.update()
+        self._show_tool()
+
     def _show_tool(self) -> None:
         """Put the tool's advice and buttons in the toolbar's place, so that the picture stays where it is."""
         tool, earlier = self._view.tool, self.tool_strip
@@ -90,6 +99,7 @@ class VideoPanel(QFrame):
             row.addWidget(made)
         self._bars.addWidget(self.tool_strip)
         self._bars.setCurrentWidget(self.tool_strip if tool.title else self.toolbar)
+        self._bars.setVisible(bool(tool.title) or not self._presenting)
         self._notices.setVisible(not isinstance(tool, MarkTool))  # they say that there is no walk, and need the room
         self._bars.removeWidget(earlier)
         earlier.deleteLater()

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import av
@@ -10,6 +11,8 @@ from pypdf import PdfReader
 
 from gaitviewer import export_results
 from gaitviewer.charts.palette import LIGHT
+from gaitviewer.charts.sketch import INK
+from gaitviewer.corrections.entries import Annotation
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.export import colours
 from gaitviewer.video.writer import write_video
@@ -95,3 +98,17 @@ def test_the_report_is_one_page_and_keeps_a_name_as_it_is(analysed, out):
         "not a medical device",
     ):
         assert expected in text
+
+
+def annotated(analysis):
+    arrow = Annotation(kind="arrow", first_frame=2, last_frame=4, points=[(600, 30), (700, 30)])
+    note = Annotation(kind="note", first_frame=30, last_frame=30, points=[(600, 200)], text="Zoë $limps$ <b>")
+    return replace(analysis, corrections=analysis.corrections.changed(annotations=[arrow, note]))
+
+
+def test_annotations_are_in_their_frames_of_the_overlay_and_notes_stay_out_of_the_anonymous_one(analysed, out):
+    analysis = annotated(analysed())
+    overlay, anonymous = (decoded(*export_results(analysis, [kind], out))[1] for kind in ("video", "anonymous"))
+    assert [len(places_of(INK, overlay(frame))) > 50 for frame in (1, 2, 4, 5, 30)] == [False, True, True, False, True]
+    assert np.median(places_of(INK, overlay(3)), axis=0) / 2 == pytest.approx((655, 30), abs=15)
+    assert [len(places_of(INK, anonymous(frame))) > 50 for frame in (3, 30)] == [True, False]

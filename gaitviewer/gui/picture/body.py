@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _FAR_LEG_FADING = 0.2  # from the side; from the front, neither leg is the far one
 _LINE, _HALO, _HALO_OPACITY = 1.6, 2.4, 0.7
+_LINE_TO_TRUNK = 0.017  # at most, or the lines would hide a small walker
 _USUAL_FONT_PX = 12
 _LEG_OPACITY, _TRUNK_OPACITY = 0.3, 0.14  # of the fill, which must leave the person visible
 
@@ -52,7 +53,8 @@ def paint_figure(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     shapes = {side: _unite(outlines, to_screen) for side, outlines in figure.group_outlines().items()}
     shapes[None] = shapes[None].subtracted(shapes["left"]).subtracted(shapes["right"])
-    width = _LINE * measure_unit(painter)
+    trunk_px = shapes[None].boundingRect().height()
+    width = max(min(_LINE * measure_unit(painter), _LINE_TO_TRUNK * trunk_px), 1)
     for side, shape in shapes.items():
         colour, is_far = colours.of_side(side), side not in (None, figure.near_side)
         painter.setOpacity(opacity * (1 - is_far * _FAR_LEG_FADING * abs(figure.facing)))

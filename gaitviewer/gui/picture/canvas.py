@@ -18,6 +18,7 @@ from gaitviewer.gui.picture.mark_tool import MarkTool
 from gaitviewer.gui.picture.sketch import find_placing, paint_caption, paint_sketch
 from gaitviewer.gui.picture.tools import PinTool, Tool
 from gaitviewer.gui.picture.viewport import Viewport
+from gaitviewer.gui.text import make_font
 
 if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import WalkAnalysis
@@ -36,6 +37,7 @@ class Canvas(QWidget):
         self.document, self.feed, self.viewport = document, Feed(document, self), Viewport()
         self.layers = {MODEL, ANNOTATIONS}
         self.overlay_hidden = False
+        self.letters_px: int | None = None  # for a lecture; lines grow with them
         self.pinning = PinTool(document)
         self.tool: Tool = self.pinning
         self._shown: object = None  # the clip that the viewport was set for
@@ -108,6 +110,8 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.colours().stage))
+            if self.letters_px:
+                painter.setFont(make_font(self.letters_px))
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             if self.feed.image is None:
                 painter.setPen(QColor(DARK.muted))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gaitviewer.pipeline.analysis import WalkAnalysis
 
 _MASK_OPACITY = 0.5
+_ARC_LINE = 1.1  # thinner than the body on which it lies
 _TRAIL_S = 1.5  # a little over a stride
 _TRAIL_PIECES = 6  # each fainter than the one after it
 _TRAILED = ("hip", "left_knee", "right_knee", "left_ankle", "right_ankle")
@@ -78,7 +79,7 @@ def paint_trails(painter: QPainter, analysed: WalkAnalysis, frame: int, to_scree
 def paint_joint_angles(painter: QPainter, analysed: WalkAnalysis, frame: int, to_screen: QTransform) -> None:
     from gaitviewer.charts.sketch import sketch_joint_angles
 
-    paint_sketch(painter, sketch_joint_angles(analysed, frame, find_placing(painter, to_screen)))
+    paint_sketch(painter, sketch_joint_angles(analysed, frame, find_placing(painter, to_screen)), _ARC_LINE)
 
 
 def paint_events(painter: QPainter, analysed: WalkAnalysis, frame: int, to_screen: QTransform) -> None:

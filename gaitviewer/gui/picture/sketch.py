@@ -25,7 +25,7 @@ def find_placing(painter: QPainter, to_screen: QTransform) -> Placing:
     return Placing(to_screen.m11(), complex(to_screen.dx(), to_screen.dy()), measure_unit(painter))
 
 
-def paint_sketch(painter: QPainter, sketch: Sketch) -> None:
+def paint_sketch(painter: QPainter, sketch: Sketch, line: float = _LINE) -> None:
     from gaitviewer.charts.sketch import Label, Stroke
 
     unit, area = measure_unit(painter), complex(painter.window().width(), painter.window().height())
@@ -34,12 +34,12 @@ def paint_sketch(painter: QPainter, sketch: Sketch) -> None:
         for item in sketch
         if isinstance(item, Stroke)
     ]
-    painter.setPen(halo_pen(_LINE * unit))
-    for line, _ in strokes:
-        painter.drawPolyline(line)
-    for line, colour in strokes:
-        painter.setPen(round_pen(colour, _LINE * unit))
-        painter.drawPolyline(line)
+    painter.setPen(halo_pen(line * unit))
+    for points, _ in strokes:
+        painter.drawPolyline(points)
+    for points, colour in strokes:
+        painter.setPen(round_pen(colour, line * unit))
+        painter.drawPolyline(points)
     for label in (item for item in sketch if isinstance(item, Label) and item.text):
         size = measure_caption(painter, label.text)
         corner = label.find_corner(complex(size.width(), size.height()), area, unit)

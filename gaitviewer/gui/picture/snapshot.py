@@ -11,6 +11,7 @@ from gaitviewer.common.progress import Progress
 from gaitviewer.gui.dialogs import ask_file_to_save
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.picture.canvas import Canvas
+from gaitviewer.gui.text import make_font
 
 _FORMATS = {".png": "PNG picture", ".jpg": "JPEG picture"}
 _SHORTEST_SIDE_PX = 720  # smaller footage is enlarged, or the labels would hide it
@@ -52,11 +53,10 @@ class Snapshots:
         canvas, picture = self._canvas, self._canvas.viewport.picture
         zoom = max(_SHORTEST_SIDE_PX / min(picture.width(), picture.height()), 1)
         size, decode = QSizeF(picture * zoom).toSize(), canvas.feed.prepare_decoding()
-        overlay, font = QImage(size, QImage.Format.Format_ARGB32_Premultiplied), canvas.font()
+        overlay = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
         overlay.fill(Qt.GlobalColor.transparent)
-        font.setPixelSize(round(_FONT_PX * min(size.width(), size.height()) / _USUAL_HEIGHT_PX))
         with QPainter(overlay) as painter:
-            painter.setFont(font)
+            painter.setFont(make_font(round(_FONT_PX * min(size.width(), size.height()) / _USUAL_HEIGHT_PX)))
             canvas.paint_overlay(painter, QTransform.fromScale(zoom, zoom))
 
         def compose() -> QImage:

@@ -76,7 +76,7 @@ class StanceTool(ShapeTool):
             state = f"The best state, sweep {sweep}"
         else:
             state = f"Sweep {sweep}, temperature {run.temperatures[sweep]:.2g}"
-        return f"{state}\nEnergy {run.energies[sweep]:.0f}\nEsc returns to the fit"
+        return f"{state}\nEnergy {run.energies[sweep]:.0f}\nEsc returns to the fit".replace("-", "−")
 
     def paint_under(self, painter: QPainter, to_screen: QTransform) -> None:
         if self._run and self.sweep == 0 and self._is_from_rough and self.document.walk:

@@ -29,7 +29,7 @@ STANCE_TOPS: dict[Side, int] = {"left": 47, "right": 59}
 STANCE_HEIGHT = 8
 _ANNOTATIONS_TOP, _ANNOTATIONS_HEIGHT, _NARROWEST_ANNOTATION = 0.5, 4, 8
 _OTHER_WALKS_OPACITY, _TURN_OPACITY = 0.45, 0.22
-_LABEL_EVERY_PX = 70
+_LABEL_EVERY_PX, _TITLE_PX = 70, 58
 _CLOSEST_EVENTS_PX = 1.5  # for a frame; on a tighter scale the marks of events would hide the bars
 
 
@@ -143,7 +143,8 @@ def _paint_walk(
         _fill(painter, excluded, QColor(colours.panel))
         _fill(painter, excluded, QBrush(QColor(colours.faint), Qt.BrushStyle.BDiagPattern))
     for turn in walk.measures.turns:
-        _paint_turn(painter, scale.box(turn.first_frame, turn.last_frame, box.top(), box.height()), turn.angle_deg)
+        place = scale.box(turn.first_frame, turn.last_frame, box.top(), box.height())
+        _paint_turn(painter, place, turn.angle_deg, min(place.width(), place.right() - box.left() - _TITLE_PX))
     if current:
         painter.setPen(round_pen(colours.accent, 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -163,12 +164,12 @@ def _paint_walk(
             painter.drawPolygon(diamond(QPointF(scale.x(pin.frame), box.center().y()), 6))
 
 
-def _paint_turn(painter: QPainter, box: QRectF, angle_deg: float) -> None:
+def _paint_turn(painter: QPainter, box: QRectF, angle_deg: float, room_px: float) -> None:
     colours = theme.colours()
     _fill(painter, box, theme.tinted(colours.accent, _TURN_OPACITY))
     labels = (f"{'↻' if angle_deg > 0 else '↺'} {abs(angle_deg):.0f}°", "↻" if angle_deg > 0 else "↺")
     painter.setPen(QColor(colours.muted))
-    fitting = (text for text in labels if painter.fontMetrics().horizontalAdvance(text) < box.width())
+    fitting = (text for text in labels if painter.fontMetrics().horizontalAdvance(text) < room_px)
     painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, next(fitting, ""))
 
 

@@ -116,10 +116,17 @@ def test_events_are_dragged_deleted_and_added(at_work):
     found, y = strikes(), STANCE_TOPS["left"] + 4
     user.drag(user.timeline, user.on_timeline(found[1], y), user.on_timeline(found[1] + 2, y))
     assert strikes() == pytest.approx([found[0], found[1] + 2, *found[2:]], abs=0.1)
+    user.press("Alt+Right")
+    assert user.window.status.line.text() == f"Left heel strike at {strikes()[1] / 30:.3f} s"
     user.press("Shift+Del")
     assert len(strikes()) == len(found) - 1
     user.choose("Add a left heel strike here")
     assert strikes()[1] == user.document.frame
+
+
+def test_the_next_walk_starts_with_the_whole_walker_in_view(at_work):
+    at_work.press("Home", "PgDown")
+    assert at_work.handle("hip").point[0] == pytest.approx(240, abs=100)
 
 
 def test_a_height_or_a_drawn_line_gives_metres(at_work):

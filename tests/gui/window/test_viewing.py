@@ -145,7 +145,7 @@ def test_keys_are_unique_and_controls_are_named_and_keep_their_own_keys(at_work)
 def test_the_layout_is_remembered_and_reset_and_fits_a_small_screen(at_work, video):
     user = at_work
     assert user.window.minimumSizeHint().width() <= 1024 and user.window.minimumSizeHint().height() <= 640
-    usual, handle = user.window.curves.height(), user.window.arrangement.handle(1)
+    usual, handle = user.window.curves.height(), user.window.arrangement.rows.handle(1)
     user.drag(handle, QPointF(300, 1), QPointF(300, -40))
     changed = user.window.curves.height()
     assert changed > usual + 20
