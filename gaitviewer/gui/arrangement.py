@@ -160,7 +160,9 @@ class Arrangement(QSplitter):
             self.insertWidget(1, beside)
             beside.show()
             width = self.screen().size().width()
-            self.setSizes([round(width * share) for share in (1 - _PRESENTED_SHARE, _PRESENTED_SHARE, 0)][: self.count()])
+            self.setSizes(
+                [round(width * share) for share in (1 - _PRESENTED_SHARE, _PRESENTED_SHARE, 0)][: self.count()]
+            )
 
     def _save_sizes(self) -> None:
         for name, splitter in self._splitters.items():
