@@ -10,7 +10,8 @@ from gaitviewer.charts.figures import use_style
 from gaitviewer.charts.walk import chart_strides
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.common.progress import Progress
-from gaitviewer.export.drawing import draw_body, reopen
+from gaitviewer.export.annotated_frames import write_annotated_frames
+from gaitviewer.export.drawing import draw_annotations, draw_body, reopen
 from gaitviewer.export.record import collect_settings, count_corrections
 from gaitviewer.export.sheet import LEFT, RIGHT, SMALL_PT, Sheet
 from gaitviewer.export.study_report import describe_labels, describe_reference, write_comments
@@ -53,6 +54,7 @@ def write_pooled(
     sheet.write_section("How this was obtained", _describe_method(analysis, walks, pool))
     if len(clips) > 1:
         sheet.write_section("Clips", [", ".join(clip.path.name for clip in clips)])
+    write_annotated_frames(sheet, analysis)
     sheet.save(path)
 
 
@@ -72,7 +74,7 @@ def _draw_key_frames(sheet: Sheet, analysis: ClipAnalysis, walk: WalkAnalysis) -
     with reopen(analysis) as clip:
         for number, frame in enumerate(frames):
             axes = sheet.page.add_axes((LEFT + number * pitch, bottom + _CAPTION, pitch - 0.006, _KEY_FRAME_STRIP))
-            axes.imshow(_crop_walker(clip.frame(frame), walk, frame), interpolation="none")
+            axes.imshow(_crop_walker(clip.frame(frame), analysis, walk, frame), interpolation="none")
             axes.set_axis_off()
             caption = f"{analysis.times_s[frame]:.2f} s"
             if stride:
@@ -80,7 +82,7 @@ def _draw_key_frames(sheet: Sheet, analysis: ClipAnalysis, walk: WalkAnalysis) -
             sheet.put(LEFT + (number + 0.5) * pitch - 0.003, bottom, caption, SMALL_PT, "muted", ha="center")
 
 
-def _crop_walker(picture: Pixels, walk: WalkAnalysis, frame: int) -> Pixels:
+def _crop_walker(picture: Pixels, analysis: ClipAnalysis, walk: WalkAnalysis, frame: int) -> Pixels:
     height_px = _KEY_FRAME_HEIGHTS * walk.fit.stature_px[frame - walk.walk.first_frame]
     width, height = _KEY_FRAME_PX
     size = (round(height_px * width / height), round(height_px))
@@ -90,6 +92,7 @@ def _crop_walker(picture: Pixels, walk: WalkAnalysis, frame: int) -> Pixels:
     zoom = height / size[1]
     close = cv2.resize(around, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     draw_body(close, walk, frame, zoom, (left, top))
+    draw_annotations(close, analysis, analysis.corrections.annotations_in(frame, frame), zoom, (left, top))
     return close
 
 

@@ -112,3 +112,12 @@ def test_annotations_are_in_their_frames_of_the_overlay_and_notes_stay_out_of_th
     assert [len(places_of(INK, overlay(frame))) > 50 for frame in (1, 2, 4, 5, 30)] == [False, True, True, False, True]
     assert np.median(places_of(INK, overlay(3)), axis=0) / 2 == pytest.approx((655, 30), abs=15)
     assert [len(places_of(INK, anonymous(frame))) > 50 for frame in (3, 30)] == [True, False]
+
+
+def test_the_report_shows_each_annotated_frame_and_gives_a_note_as_text(analysed, out):
+    pages = PdfReader(*export_results(annotated(analysed()), ["pdf"], out)).pages
+    text = "".join(page.extract_text() for page in pages)
+    assert "Frames 2 to 4, arrow" in text
+    assert "Frame 30, note: Zoë $limps$ <b>" in text
+    pictures = [np.asarray(each.image.convert("RGB"), int) for each in pages[-1].images]
+    assert [len(places_of(INK, picture)) > 50 for picture in pictures if picture.shape[1] == 960] == [True, True]
