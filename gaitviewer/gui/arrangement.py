@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 Layout = Literal["inspect", "measure", "present"]
 
@@ -61,7 +61,8 @@ class Arrangement(QSplitter):
         self._splitters = {"columns": self, "rows": self.rows, "upper": self._upper, "lower": self._lower}
         self._video, self._transport, self._around_video = video, transport, (clips, side, self._below)
         self._presented: QWidget | None = None
-        self._side = side
+        self._side, self._stance = side, stance
+        self.show_stance(False)
         self.setStretchFactor(0, 1)
         self._upper.setStretchFactor(1, 1)
         for splitter, with_video in ((self, 0), (self.rows, 0), (self._upper, 1)):
@@ -80,6 +81,8 @@ class Arrangement(QSplitter):
     def show_stance(self, shown: bool) -> None:
         """Show the steps of the double-stance fit in place of the plots."""
         self._below.setCurrentIndex(int(shown))
+        policy = QSizePolicy.Policy.Preferred if shown else QSizePolicy.Policy.Ignored  # hidden, it needs no room
+        self._stance.setSizePolicy(policy, policy)
 
     def choose(self, layout: Literal["inspect", "measure"]) -> None:
         self.set_video_only(False)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtGui import QFontMetrics, QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QTransform
-from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QStackedWidget, QVBoxLayout, QWidget
 
 from gaitviewer.gui import theme
 from gaitviewer.gui.identify.answer import AnswerView, headline
 from gaitviewer.gui.identify.panel import IdentifyPanel
 from gaitviewer.gui.text import make_font
+from gaitviewer.gui.widgets import label
 
 if TYPE_CHECKING:
     from gaitviewer.recognition.identification import Identification
@@ -28,12 +29,16 @@ class Presentation(QFrame):
         super().__init__()
         self._identify = identify
         self.banner, self.evidence = _Banner(), AnswerView(identify.document, identify.gallery, headed=False)
+        self.advice, self._pages = label(role="muted", wrap=True), QStackedWidget()
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._pages.addWidget(self.advice)
+        self._pages.addWidget(self.evidence)
         self._asked: object = None
         self.setProperty("role", "card")
         column = QVBoxLayout(self)
         column.setContentsMargins(14, 8, 8, 8)
         column.addWidget(self.banner, round(100 * _BANNER_SHARE))
-        column.addWidget(_Magnifier(self.evidence), round(100 * (1 - _BANNER_SHARE)))
+        column.addWidget(_Magnifier(self._pages), round(100 * (1 - _BANNER_SHARE)))
         identify.state_changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -52,7 +57,8 @@ class Presentation(QFrame):
             identify.identify()
         answer = identify.answer.answer
         self.banner.show_answer(answer, identify.hint.title.text())
-        self.evidence.setVisible(answer is not None)
+        self.advice.setText(identify.hint.advice.text())
+        self._pages.setCurrentWidget(self.evidence if answer else self.advice)
         if answer is not self.evidence.answer:
             self.evidence.show_answer(answer)
 

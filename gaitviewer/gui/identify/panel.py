@@ -276,6 +276,7 @@ class IdentifyPanel(QWidget):
     def _fail(self, problem: str) -> None:
         self._drop_the_answer()
         self.hint.say("No answer", problem.removeprefix(f"{self._probe and self._probe.path}: "))
+        self.state_changed.emit()
 
     def _gallery_opened(self) -> None:
         gallery, chosen = self.gallery.gallery, self.method.currentIndex()

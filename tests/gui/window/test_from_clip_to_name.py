@@ -66,11 +66,13 @@ def test_open_correct_undo_reopen_enrol_and_identify(user, video, filmed, tmp_pa
     user.open(probe).click("Identify")
     assert [candidate.person for candidate in answers[-1].ranking] == ["Ada"]
 
-    user.press("F5", "Ctrl+PgDown")  # which identifies the other clip unasked
+    user.press("F5")
     shown = user.window.presentation
+    assert (shown.isVisible(), shown.banner.verdict, shown.evidence.answer) == (True, "Closest: Ada", answers[-1])
+    user.press("Ctrl+PgDown")  # to the enrolled clip, which is identified unasked
     assert (user.window.isFullScreen(), user.document.clip.path) == (True, video)
-    assert (shown.banner.verdict, shown.evidence.answer) == ("Closest: Ada", answers[-1])
-    assert answers[-1].ranking[0].score != answers[0].ranking[0].score
+    assert (shown.banner.name, shown.evidence.answer) == ("No answer", None)
+    assert "never matched with itself" in shown.advice.text()
 
 
 def test_the_demo_ranks_the_sample_and_saves_a_picture(qapp, tmp_path, capsys, monkeypatch):
