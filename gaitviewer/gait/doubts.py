@@ -58,7 +58,7 @@ _OBSTRUCTION_DOUBTS = {
     ),
     "band": Doubt(
         "legs partly hidden",
-        "The legs' angles are withheld, because something hides a part of them all along. Film with a clear view.",
+        "The legs' angles are withheld, because a part of them is hidden or missing all along. Film with a clear view.",
     ),
     "company": Doubt(
         "second figure in the outline",

@@ -281,6 +281,7 @@ class MainWindow(QMainWindow):
         for changed in (
             *(document.clips_changed, document.clip_changed, document.walk_changed, document.frame_changed),
             *(self.player.changed, self.view.tool_changed, self.view.viewport_changed, gallery.changed),
+            document.span_changed,
         ):
             changed.connect(self.commands.refresh)
         document.history.indexChanged.connect(self._name_history)

@@ -37,8 +37,7 @@ class Timing(NamedTuple):
                     raise GaitviewerError(f"{clip.path}: A rate is given from frame {first}, but it has {len(clip)}.")
                 fps[first : last + 1] = stated
             times_s = np.concatenate([[0], np.cumsum(intervals_s * usual_fps / fps)])
-        search_times_s = times_s if clip.stretch == 1 else np.round(times_s / clip.stretch, _DECIMALS)
-        return cls(times_s, search_times_s, clip.rate_from, ranges)
+        return cls(times_s, np.round(times_s / clip.stretch, _DECIMALS), clip.rate_from, ranges)
 
     def apply(self, walk: Walk) -> Walk:
         """Return a walk with its true times, whichever clock it was found by."""

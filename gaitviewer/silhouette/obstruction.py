@@ -11,8 +11,9 @@ from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, GROUND_Y, Obstructi
 _SAMPLES = 48
 _TOUCHING_PX = 1.5  # of the crop, from the picture's edge
 _CUT_HEAD = 0.075  # body heights of outline along that edge; a crown that only touches it has less
+_RIM_PX, _CUT_TRUNK = 6, 0.12  # a registered picture has a blank rim, but no crown is as broad as this
 _ANKLE_PX = 8  # the lowest rows, in which feet are at several levels and cut legs all end at one
-_SAME_LEVEL_PX, _FLAT = 0.5, 0.52  # and the share of those columns that end at the lowest level
+_SAME_LEVEL_PX, _FLAT = 0.5, 0.44  # and the share of those columns that end at the lowest level
 _EDGE_LEVELS, _EDGE_QUANTILE = 12, 0.3  # of contrast, along most of the crop's width
 _LONG_STEPS = 0.12  # body heights by which the legs open; with such steps, real feet are never both flat
 _SIDE_ON_DEG = 40
@@ -21,7 +22,7 @@ _CLOTH, _PARTED = 0.27, 0.02  # body heights at the widest stride: more than two
 _HEM = 0.6  # of that width; ankles that are narrower come out from under a hem
 _BAND = 0.03  # body heights; a row with less outline, on average, is hidden
 _TWO_HEADS, _TWO_TRUNKS = 0.21, 0.27  # body heights across
-_SLIDING = 0.47  # the share of the upper body's outline that comes and goes
+_SLIDING, _MAYBE_SLIDING = 0.47, 0.32  # the share of the upper body's outline that comes and goes
 
 
 def select_rows(highest: float, lowest: float) -> slice:
@@ -49,7 +50,8 @@ def mark_cuts(walk: Walk) -> Walk:
     at_top, at_bottom = top - ceiling < _TOUCHING_PX, floor - bottom < _TOUCHING_PX
     if walk.pictures is None and np.mean(at_top & at_bottom) > 0.5:  # silhouettes that were cropped to the body
         return walk
-    head = at_top & (coverage[each, np.minimum(top + 1, CROP_HEIGHT - 1)].sum(axis=1) > _CUT_HEAD * BODY_PX)
+    crown = coverage[each, np.minimum(top + 1, CROP_HEIGHT - 1)].sum(axis=1) / BODY_PX
+    head = (at_top & (crown > _CUT_HEAD)) | ((top - ceiling < _RIM_PX) & (crown > _CUT_TRUNK))
     flatness, spans = _measure_flatness(coverage, bottom), measure_spans(solid[:, _FEET]).max(axis=1)
     # A wall is there all along, whereas the picture's edge may cut only someone who comes closer.
     walled = _end_flat(flatness, spans) and _ends_at_a_wall(walk, rows, spans, bottom)
@@ -106,12 +108,12 @@ def find_obstruction(walk: Walk) -> Obstruction:
     return "skirt" if is_cloth and abs(walk.view_deg) < _SIDE_ON_DEG else ""
 
 
-def has_company(walk: Walk) -> bool:
+def has_company(walk: Walk, surely: bool = True) -> bool:
     """Return whether a second head and trunk are in the outline, beside the walker's or sliding past them."""
     solid = walk.masks[_sample(walk)] > 127
     usual = solid[:, _UPPER_BODY].mean(axis=0)
     heads, trunks = (np.median(measure_spans(solid[:, rows]).mean(axis=1)) for rows in (_HEAD, _CHEST))
-    slides = np.minimum(usual, 1 - usual).sum() > _SLIDING * usual.sum()
+    slides = np.minimum(usual, 1 - usual).sum() > (_SLIDING if surely else _MAYBE_SLIDING) * usual.sum()
     return bool(slides or (heads > _TWO_HEADS and trunks > _TWO_TRUNKS and abs(walk.view_deg) < _SIDE_ON_DEG))
 
 

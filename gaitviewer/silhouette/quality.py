@@ -147,7 +147,7 @@ def is_plain(proposal: WalkProposal) -> bool:
     """Return whether silhouettes alone will do: one person's open steps, straight across the picture."""
     walk = proposal.walk
     is_straight = abs(walk.view_deg) < _PLAIN_DEG and not np.ptp(walk.headings_deg)
-    return walk.step_signal == "spread" and is_straight and not has_company(walk)
+    return walk.step_signal == "spread" and is_straight and not has_company(walk, surely=False)
 
 
 def resolve_overlaps(walks: Sequence[Walk]) -> list[Walk]:

@@ -159,11 +159,9 @@ def find_walks(
     walks = sorted(
         [*found, *_build_marked_walks(marked_walks, found, search, progress)], key=lambda walk: walk.first_frame
     )
-    walks = [
-        replace(walk, landmarks=landmark_source(walk), times_s=clip.times_s[walk.first_frame : walk.last_frame + 1])
-        for walk in walks
-    ]
+    walks = [_restore_times(replace(walk, landmarks=landmark_source(walk)), clip) for walk in walks]
     unmeasurable = () if walks else tuple(resolve_overlaps(list(_build_unmeasurable_walks(search))))
+    unmeasurable = tuple(_restore_times(walk, clip) for walk in unmeasurable)
     progress(1, "Looking for walkers")
     detector = search.source.detector
     needs_help = search.source.subtracts_background and search.poor and bool(find_lasting_tracks(detector))
@@ -193,6 +191,13 @@ def _run_at_natural_pace(name: str, may_choose: bool, clip: Clip, settings: Sett
     again = _run_best_source(name, may_choose, _build_detector(clip, settings, WORKING_AREA, times_s), progress)
     frames, earlier = (sum(map(len, search.walks)) for search in (again, first))
     return again if frames > _NEARLY_ALL * earlier else first
+
+
+def _restore_times(walk: Walk, clip: Clip) -> Walk:
+    times_s = clip.times_s[walk.first_frame : walk.last_frame + 1]
+    return (
+        walk if np.array_equal(times_s, walk.times_s) else replace(walk, times_s=times_s, natural_times_s=walk.times_s)
+    )
 
 
 def _run_best_source(name: str, may_choose: bool, detector: MotionDetector, progress: Progress) -> _Search:

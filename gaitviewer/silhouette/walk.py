@@ -62,6 +62,7 @@ class Walk:
     in_sight: Floats | None = None  # (n, 2) the crop's rows at which something cuts the body, or else its own ends
     obstruction: Obstruction = ""
     rate_from: RateSource = "file"
+    natural_times_s: Floats | None = None  # (n,) the clock that it was found by, if the clip is slowed or sped up
     zooms: Floats | None = None  # (n,) the focal length against `focal_px`; None if it stays the same
     is_measurable: bool = True  # if not, its step phase means nothing and no body is fitted, but it can be identified
 

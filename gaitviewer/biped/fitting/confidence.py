@@ -31,7 +31,8 @@ def measure_signs(
 ) -> Floats:
     """Return (n, len(SIGNS)). `sampled` are the poses that the pictures gave, and `poses` those that are reported."""
     cycle, residuals = count_cycle_frames(phase), Residuals.of(observed, shape, sampled, expected)
-    damage, pace = 1 - residuals.visibility * residuals.purity, np.gradient(phase) / np.gradient(observed.walk.times_s)
+    times_s = observed.walk.times_s if observed.walk.natural_times_s is None else observed.walk.natural_times_s
+    damage, pace = 1 - residuals.visibility * residuals.purity, np.gradient(phase) / np.gradient(times_s)
     around, near = (smooth(damage, cycles * cycle) for cycles in (_AROUND_CYCLES, _NEAR_CYCLES))
     strayed, kept = ((these - expected)[:, body.LEGS[:, :2].ravel()] for these in (sampled, poses))
     joints = compute_joints(observed.views, shape, poses)
