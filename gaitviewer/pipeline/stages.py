@@ -143,7 +143,8 @@ def _search(
     if not search.walks and clip.stretch != 1:  # it may be too far from a natural pace to be found without that rate
         clip.times_s = timing.times_s
         search = cache_search(find_and_orient, clip, settings, marks)
-    return replace(search, walks=tuple(map(timing.apply, search.walks)))
+    walks, unmeasurable = (tuple(map(timing.apply, found)) for found in (search.walks, search.unmeasurable))
+    return replace(search, walks=walks, unmeasurable=unmeasurable)
 
 
 def _orient(walk: Walk, marks: tuple[MarkedWalk, ...]) -> Walk:
