@@ -59,7 +59,7 @@ class ClipList(QFrame):
         self.heading = ElidedLabel("Clips", "heading")
         self.worst_first = icon_button("sort-variant", "Worst fits first")
         self.reviewed = icon_button("check-circle-outline", "Mark this clip as reviewed  (R)", self.toggle_reviewed)
-        self.label_button = icon_button("tag-outline", "Label the selected clips  (Ctrl+L)")
+        self.label_button = icon_button("tag-outline", "Label the selected clips  (Ctrl+Shift+L)")
         self.group_button = icon_button("format-list-group", "Group the clips by a label")
         self._grouped_by = str(QSettings().value(_GROUPED_BY, KEYS[0]))
         self._headers: dict[str, QTreeWidgetItem] = {}

@@ -31,7 +31,12 @@ class StudyMenu:
 
         return [
             ActionSpec(
-                "study.label", "Label the selected clips…", self.ask_labels, "Ctrl+L", "tag-outline", enabled=has_clip
+                "study.label",
+                "Label the selected clips…",
+                self.ask_labels,
+                "Ctrl+Shift+L",
+                "tag-outline",
+                enabled=has_clip,
             ),
             ActionSpec("study.compare", "Compare sets of clips…", self.compare, "Ctrl+Shift+D", enabled=has_clip),
             ActionSpec("study.open", "Open a study…", self.open),

@@ -28,7 +28,7 @@ def test_clips_are_pooled_labelled_compared_and_opened_again_as_a_study(user, vi
         QTest.keyClick(field, Qt.Key.Key_Return)
 
     user.will(type_pattern)
-    user.press("Ctrl+L")
+    user.press("Ctrl+Shift+L")
     assert [StoredClip.read(clip).corrections.labels.condition for clip in clips] == ["after", "before"]
     assert tree.topLevelItem(0).text(0) == "Ada"
 
