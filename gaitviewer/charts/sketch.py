@@ -22,7 +22,6 @@ _BARB_TURN = cmath.rect(1, math.radians(28))
 _ARC_POINTS = 24
 _NOTE_LETTERS = 36  # on a line
 _JOINT_RADIUS, _NEUTRAL_ARM, _CLEAR_OF_LEGS, _EVENT_RING = 0.1, 0.125, 0.13, 0.035  # body heights
-_HIPS_APART = 0.4  # the sine of a heading towards the camera
 _EVENT_SHOWN_S = 0.25
 _EVENTS = {"heel_strike": ("heel strike", "heel"), "toe_off": ("toe-off", "toe")}
 
@@ -99,18 +98,17 @@ def sketch_ruler(points: Sequence[complex], text: str, unit: float) -> Sketch:
 def sketch_joint_angles(walk: WalkAnalysis, frame: int, placing: Placing) -> Sketch:
     """Return an arc from each joint's neutral position to where it is, with the sagittal angle; none from the front.
 
-    Each leg's values keep to one side of the walker, that of its hip, so that crossing legs never mix them.
+    Each leg's values stand clear of both legs, on its own side of the picture.
     """
     fit, row, sketch = walk.fit, frame - walk.first_frame, Sketch()
     if not fit.shows_sagittal[row] or fit.excluded[row]:
         return sketch
     figure, height = fit.figure(frame), placing.zoom * float(fit.stature_px[row])
     at, forwards = {name: placing.map(figure.point(name)) for name in JOINT}, math.copysign(1, figure.facing)
-    # From the side the hips coincide, and the near leg takes the front.
-    to_near = -forwards if math.sin(math.radians(fit.headings_deg[row])) > _HIPS_APART else forwards
+    across = {side: sum(at[f"{side}_{joint}"].real for joint in ("hip", "knee", "ankle")) for side in SIDES}
     for side in sorted(SIDES, key=lambda side: side == figure.near_side):
         hip, knee, ankle, heel, toe = (at[f"{side}_{joint}"] for joint in ("hip", "knee", "ankle", "heel", "toe"))
-        colour, outwards = DARK.of_side(side), to_near if side == figure.near_side else -to_near
+        colour, outwards = DARK.of_side(side), 1 if side == max(SIDES, key=across.__getitem__) else -1
         for joint, neutral, limb in (
             ("hip", at["hip"] - at["neck"], knee - hip),
             ("knee", knee - hip, ankle - knee),

@@ -23,6 +23,7 @@ from gaitviewer.video.opening import open_clip
 _SUBPIXEL_BITS = 4
 _FILL = 0.3  # opacity that leaves the legs visible under the model
 _LINE_HEIGHTS = 0.005
+_THINNEST_PX = 2  # a thinner line is lost in its dark edge
 _SILHOUETTE_GREY = 0.8  # of white, so that the body's light parts show on it
 _WHITE, _HALO = (255, 255, 255), (24, 26, 30)
 _COLOURS = {"left": colours.LEFT, "right": colours.RIGHT, None: colours.TRUNK}
@@ -44,7 +45,7 @@ def draw_body(picture: Pixels, walk: WalkAnalysis, frame: int, zoom: float = 1, 
     """Paint on a picture that shows the clip from `corner` on, enlarged by `zoom`."""
     index = frame - walk.walk.first_frame
     figure = walk.fit.figure(frame)
-    thickness = max(round(_LINE_HEIGHTS * zoom * walk.fit.stature_px[index]), 1)
+    thickness = max(round(_LINE_HEIGHTS * zoom * walk.fit.stature_px[index]), _THINNEST_PX)
     groups = {side: [(part - corner) * zoom for part in parts] for side, parts in figure.group_outlines().items()}
     legs = [*groups["left"], *groups["right"]]
     shapes = [(_unite(parts, [] if side else legs), _rgb(_COLOURS[side])) for side, parts in groups.items()]
@@ -61,7 +62,7 @@ def draw_body(picture: Pixels, walk: WalkAnalysis, frame: int, zoom: float = 1, 
         _draw_lines(picture, [(outline, colour) for outline in outlines], thickness, closed=True)
     dot = _rgb(colours.DOUBT) if walk.fit.doubtful[index] else _WHITE
     for x, y in _to_fixed((np.array([figure.point(handle) for handle in HANDLES]) - corner) * zoom).tolist():
-        for colour, width in ((_HALO, 3 * thickness + 2), (dot, 3 * thickness)):
+        for colour, width in ((_HALO, 2 * thickness + 2), (dot, 2 * thickness)):
             cv2.circle(picture, (x, y), (width << _SUBPIXEL_BITS) // 2, colour, -1, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 

@@ -11,7 +11,7 @@ from gaitviewer.gui.picture.body import round_pen
 
 Point = tuple[float, float]
 
-_RADIUS = 4.5
+_RADIUS, _FOOT_RADIUS = 4.5, 3.2  # three large handles would hide a foot
 _REACH = 12  # how near the pointer must come, on screen
 _EDGE = QMarginsF(9, 9, 9, 9)
 _LENS_RADIUS, LENS_POWER = 64, 3
@@ -46,7 +46,8 @@ def find_handle(
 
 def paint_handle(painter: QPainter, handle: DragHandle, to_screen: QTransform, area: QRectF, lit: bool) -> None:
     place, true_place = handle.on_screen(to_screen, area), to_screen.map(QPointF(*handle.point))
-    colour, radius = DARK.of_side(handle.key.split("_")[0]), _RADIUS + 1.5 * lit
+    colour = DARK.of_side(handle.key.split("_")[0])
+    radius = (_FOOT_RADIUS if handle.key.endswith(("heel", "toe")) else _RADIUS) + 1.5 * lit
     if place != true_place:
         painter.setPen(round_pen(colour, 2))
         painter.drawLine(place, true_place)
