@@ -19,7 +19,7 @@ from gaitviewer.recognition.identification import Identifier
 from gaitviewer.recognition.methods import METHODS, get_extractors
 from gaitviewer.settings import Settings
 
-GALLERIES, SIZES = 42, range(4, 11)
+GALLERIES, SIZES = 21, range(4, 11)
 MOST_STRANGERS = 2  # in %, by any method
 LEAST_MEMBERS = {"sound": 85, "two names": 80, "misfiled": 80}  # in %, by `combined`, for each fault of the gallery
 

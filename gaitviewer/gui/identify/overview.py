@@ -46,11 +46,14 @@ class Overview(QWidget):
         self.table.chosen.connect(lambda row, column: self.clip_chosen.emit(self._paths[row]))
         QShortcut(QKeySequence.StandardKey.Close, self, self.close)
 
-    def identify(self, gallery: Gallery, paths: list[Path], method: str) -> None:
+    def identify(self, gallery: Gallery, names: dict[Path, str], method: str) -> None:
+        """Fill the table for these clips, each shown under its name."""
+        paths = list(names)
+
         def work(progress: Progress) -> list[list[str]]:
             from gaitviewer.recognition.inputs import identify_paths
 
-            return list(map(_tabulate, identify_paths(gallery, paths, method, progress)))
+            return [[names[each.path], *_tabulate(each)] for each in identify_paths(gallery, paths, method, progress)]
 
         self._paths = paths
         self.table.set_rows(_COLUMNS, [])
@@ -69,7 +72,7 @@ def _tabulate(outcome: Outcome[Identification]) -> list[str]:
 
     path, answer, error = outcome
     if answer is None:
-        return [path.name, "", "", "", "", (error or "").removeprefix(f"{path}: ")]
+        return ["", "", "", "", (error or "").removeprefix(f"{path}: ")]
     first, chance = answer.ranking[0], answer.stranger_chance
     words, remarks = ("", (answer.reason, *answer.notes)) if chance is None else (describe_chance(chance), answer.notes)
-    return [path.name, answer.match or "No match", first.person, score_text(first.score), words, " ".join(remarks)]
+    return [answer.match or "No match", first.person, score_text(first.score), words, " ".join(remarks)]

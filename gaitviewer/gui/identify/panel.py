@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QMenu, QStacked
 
 from gaitviewer.common.progress import Progress
 from gaitviewer.gui.actions import ActionSpec
+from gaitviewer.gui.clip_list import name_clips
 from gaitviewer.gui.compare.window import Choice, CompareWindow
 from gaitviewer.gui.document import Document
 from gaitviewer.gui.identify.answer import AnswerView
@@ -164,7 +165,8 @@ class IdentifyPanel(QWidget):
 
     def identify_all(self) -> None:
         if gallery := self.gallery.gallery:
-            self.overview.identify(gallery, [clip.path for clip in self.document.clips], self.method.currentData())
+            names = {clip.path: name for clip, name in name_clips(self.document.clips).items()}
+            self.overview.identify(gallery, names, self.method.currentData())
 
     def enrol(self) -> None:
         self.document.reveal.emit(self)
