@@ -14,6 +14,8 @@ from gaitviewer.pipeline.analysis import WalkAnalysis
 _TIME_AXIS = Axis("Time from now", " s", (-3, 0))
 _HIP_DEG, _KNEE_DEG = (-30, 50), (-10, 85)  # fixed, so that the curves only scroll
 _TRACE = "SoPF trace"
+_ROUGH = "A rough angle from the pictures so far. The full fit replaces it, and names the legs, when the pass ends."
+_TRACED = "Each frame's outline is one point in the Space of Probability Functions, so repeated steps trace a loop."
 _LEAST_TRACE_SPAN = 0.1
 
 
@@ -26,13 +28,13 @@ def chart_provisional(walker: Provisional | None) -> list[Chart]:
 
     def chart_joint(title: str, angles_deg: Floats, span: Range) -> Chart:
         lines = [Line(times_s, angles_deg[:, leg], leg, name) for leg, name in enumerate(("One leg", "The other"))]
-        return Chart(title, _TIME_AXIS, FLEXION_AXIS._replace(range=span), lines, note=note)
+        return Chart(title, _TIME_AXIS, FLEXION_AXIS._replace(range=span), lines, note=note, explanation=_ROUGH)
 
     across, up = (Axis(name_coordinate(number), least_span=_LEAST_TRACE_SPAN) for number in range(2))
     return [
         chart_joint("Hip flexion", hips_deg, _HIP_DEG),
         chart_joint("Knee flexion", knees_deg, _KNEE_DEG),
-        Chart(_TRACE, across, up, [Line(trace[:, 0], trace[:, 1], 0, style=THIN)], note=note),
+        Chart(_TRACE, across, up, [Line(trace[:, 0], trace[:, 1], 0, style=THIN)], note=note, explanation=_TRACED),
     ]
 
 
