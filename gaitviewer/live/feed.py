@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.errors import GaitviewerError
@@ -85,10 +86,12 @@ class Feed:
 
     def _run(self, cameras: Sequence[Camera]) -> None:
         try:
-            for number, camera in enumerate(cameras):
-                if not self._closing.wait(_BETWEEN_VIDEOS_S if number else 0):
-                    self.camera = camera
-                    self._watch(camera)
+            # After each small product, BLAS's spare threads would spin on the core that the picture needs.
+            with threadpool_limits(1, "blas"):
+                for number, camera in enumerate(cameras):
+                    if not self._closing.wait(_BETWEEN_VIDEOS_S if number else 0):
+                        self.camera = camera
+                        self._watch(camera)
         except GaitviewerError as error:
             self._error = str(error)
 
