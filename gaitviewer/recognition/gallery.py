@@ -240,7 +240,7 @@ class Gallery:
         shares = [
             scale_progress(progress, n / (len(others) + 1), (n + 1) / (len(others) + 1)) for n in range(len(others) + 1)
         ]
-        answer = self._train(selection, shares[0]).identify(probe.signatures[method], probe.views_deg)
+        answer = self._train(selection, shares[0]).identify(probe.signatures[method], probe.views_deg, keep_trial=True)
         votes, notes = {method: answer}, list(explain_mismatch(sources))
         if probe.passers_by:
             notes.append("Someone else walks by at the same time, and was left out.")

@@ -29,6 +29,15 @@ class Candidate(NamedTuple):
     walk: int  # the id of this person's enrolled walk that is most like the probe
 
 
+class Trial(NamedTuple):
+    """What an answer came from, for `evidence` to explain it by."""
+
+    matcher: Matcher
+    probe: Sequence[Signature]
+    scores: Scores
+    order: Sequence[int]  # the matcher's number for each person of the ranking
+
+
 @dataclass(frozen=True)
 class Identification:
     method: str
@@ -43,6 +52,10 @@ class Identification:
     votes: Mapping[str, "Identification"] = field(default_factory=dict)  # each method's own answer, if asked for
     notes: tuple[str, ...] = ()
     parts: Floats | None = field(default=None, compare=False)  # (ranking, cues.PARTS) adding up to `combined`'s scores
+    # Where the scores are votes, a match is decided on another scale: each person's value, and what a match needs.
+    strengths: tuple[float, ...] = ()
+    strength_threshold: float | None = None
+    trial: Trial | None = field(default=None, compare=False, repr=False)
 
     @property
     def calibrated(self) -> bool:
@@ -107,7 +120,9 @@ class Identifier:
         probe, view_deg = self._choose_walks(probe, views_deg)
         return self.names[_rank(self._compare_from(view_deg).matcher.score(probe))[0]]
 
-    def identify(self, probe: Sequence[Signature], views_deg: Sequence[float] = ()) -> Identification:
+    def identify(
+        self, probe: Sequence[Signature], views_deg: Sequence[float] = (), keep_trial: bool = False
+    ) -> Identification:
         """Answer for the walks of one person, seen at these angles from the side; from the side if none are given."""
         probe, view_deg = self._choose_walks(probe, views_deg)
         comparison = self._compare_from(view_deg)
@@ -123,6 +138,8 @@ class Identifier:
             view_deg=view_deg,
             cycle_votes=tuple(tuple(self.names[person] for person in cycle) for cycle in cycles),
             parts=None if scores.parts is None else scores.parts[order],
+            strengths=() if scores.evidence is None else tuple(scores.evidence[order].tolist()),
+            trial=Trial(comparison.matcher, probe, scores, order) if keep_trial else None,
         )
         closest = ranking[0].person
         if len(self.names) < FEWEST_TO_CALIBRATE:
@@ -136,7 +153,9 @@ class Identifier:
             return answer(None, _explain_new_view(view_deg, len(near), closest), is_new_view=True)
         impostors = comparison.impostors.adapt(scores.comparable[near[near != order[0]]])
         chance = impostors.compute_chance(scores.comparable[order[0]], len(near))
-        threshold = impostors.compute_threshold(len(near)) if scores.evidence is None else None
+        needed = impostors.compute_threshold(len(near))
+        threshold, strength_threshold = (needed, None) if scores.evidence is None else (None, needed)
+        answer = partial(answer, strength_threshold=strength_threshold)
         strength = f"The chance that a stranger would come as close as {closest} is {describe_chance(chance)}."
         if chance < FALSE_MATCH_RATE:
             return answer(closest, f"{strength} A match is a lead, not proof.", chance, threshold)

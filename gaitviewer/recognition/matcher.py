@@ -53,6 +53,10 @@ class Matcher(ABC):
     def score(self, probe: Sequence[Signature]) -> Scores:
         """Score a probe, which is one or more walks of the same person."""
 
+    def locate(self, walks: Sequence[Signature]) -> Floats:
+        """Return a point for each walk, (walks, size), such that those which score alike lie close together."""
+        return np.array([signature.mean(axis=0) for signature in walks])
+
     def nearest(self, walk_scores: Floats) -> Scores:
         """Give each person the score of their closest walk."""
         best = np.full(self.count, -np.inf)

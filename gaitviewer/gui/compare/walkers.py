@@ -70,21 +70,25 @@ class Walkers(QWidget):
                     painter.setPen(DARK.muted)
                     painter.drawText(place, Qt.AlignmentFlag.AlignCenter, "Not filmed at\nthis phase")
                 else:
-                    _paint_walker(painter, walk, index, place)
+                    _paint_crop(painter, walk, index, place)
+                    self.paint_overlay(painter, walk, index, place)
                 painter.restore()
                 place.translate(*((0, place.height() + _CAPTION_PX) if stacked else (place.width() + _GAP_PX, 0)))
 
+    def paint_overlay(self, painter: QPainter, analysed: WalkAnalysis, index: int, place: QRectF) -> None:
+        import numpy as np
 
-def _paint_walker(painter: QPainter, analysed: WalkAnalysis, index: int, place: QRectF) -> None:
-    import numpy as np
+        walk = analysed.walk
+        (left, top), (right, bottom) = walk.to_picture(np.array([(0, 0), walk.masks.shape[:0:-1]]), index).tolist()
+        to_screen = QTransform().translate(place.x(), place.y())
+        to_screen.scale(place.width() / (right - left), place.height() / (bottom - top)).translate(-left, -top)
+        paint_figure(
+            painter, analysed.fit.figure(walk.first_frame + index), to_screen, doubtful=analysed.fit.doubtful[index]
+        )
 
+
+def _paint_crop(painter: QPainter, analysed: WalkAnalysis, index: int, place: QRectF) -> None:
     walk = analysed.walk
-    crop = make_image(walk.pictures[index] if walk.pictures else walk.masks[index])
     painter.setOpacity(1 if walk.pictures else _MASK_OPACITY)
-    painter.drawImage(place, crop)
-    (left, top), (right, bottom) = walk.to_picture(np.array([(0, 0), crop.size().toTuple()]), index).tolist()
-    to_screen = QTransform().translate(place.x(), place.y())
-    to_screen.scale(place.width() / (right - left), place.height() / (bottom - top)).translate(-left, -top)
-    paint_figure(
-        painter, analysed.fit.figure(walk.first_frame + index), to_screen, doubtful=analysed.fit.doubtful[index]
-    )
+    painter.drawImage(place, make_image(walk.pictures[index] if walk.pictures else walk.masks[index]))
+    painter.setOpacity(1)

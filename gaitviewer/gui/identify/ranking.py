@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractListModel, QPointF, QRectF, QSize, Qt, Signal
@@ -55,7 +56,7 @@ class _Bars(QStyledItemDelegate):
         answer, colours, right = self._candidates.answer, theme.colours(), Qt.AlignmentFlag.AlignRight
         assert answer
         person, score, _ = answer.ranking[index.row()]
-        is_match = person == answer.match
+        is_match, (strengths, threshold) = person == answer.match, _get_scale(answer)
         painter.save()
         room = paint_row_background(painter, option).adjusted(4, 0, -6, 0)
         painter.setFont(make_font())
@@ -70,17 +71,27 @@ class _Bars(QStyledItemDelegate):
         paint_text(painter, name, person)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colours.good if is_match else colours.faint))
-        painter.drawRoundedRect(track.adjusted(0, 0, track.width() * (bar_length(answer, score) - 1), 0), 2, 2)
-        if answer.threshold is not None:
-            x = round(track.x() + track.width() * bar_length(answer, answer.threshold)) + 0.5
+        painter.drawRoundedRect(
+            track.adjusted(0, 0, track.width() * (bar_length(answer, strengths[index.row()]) - 1), 0), 2, 2
+        )
+        if threshold is not None:
+            x = round(track.x() + track.width() * bar_length(answer, threshold)) + 0.5
             painter.setPen(QPen(QColor(colours.text), 1, Qt.PenStyle.DotLine))
             painter.drawLine(QPointF(x, room.top()), QPointF(x, room.bottom()))
         painter.restore()
 
 
+def _get_scale(answer: Identification) -> tuple[Sequence[float], float | None]:
+    """Return what decides a match, for each person, and how much of it a match needs."""
+    if answer.strengths:
+        return answer.strengths, answer.strength_threshold
+    return [candidate.score for candidate in answer.ranking], answer.threshold
+
+
 def bar_length(answer: Identification, score: float) -> float:
     """Return 0 to 1. Methods score on scales of their own, so the bars span the leading scores and the threshold."""
-    ends = [candidate.score for candidate in answer.ranking[:_SCALED_ROWS]] + [answer.threshold]
+    strengths, threshold = _get_scale(answer)
+    ends = [*strengths[:_SCALED_ROWS], threshold]
     known = [end for end in ends if end is not None and math.isfinite(end)]
     low, high = min(known, default=0), max(known, default=0)
     part = (score - low) / (high - low) if high > low else 0.5
@@ -106,8 +117,9 @@ class Ranking(QListView):
         self._candidates.answer = answer
         self._candidates.endResetModel()
         self.setFixedHeight(_ROW_PX * min(self._candidates.rowCount(), _ROWS_IN_VIEW))
-        has_line = answer and answer.threshold is not None
-        self.setToolTip("Higher is closer." + (" A match must pass the dotted line." if has_line else ""))
+        votes = " The numbers are votes, and the bars are likelihoods." if answer and answer.strengths else ""
+        line = " A match must pass the dotted line." if answer and _get_scale(answer)[1] is not None else ""
+        self.setToolTip(f"Higher is closer.{votes}{line}")
         self.setCurrentIndex(self._candidates.index(0))
 
     def copy(self) -> None:

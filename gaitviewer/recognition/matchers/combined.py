@@ -69,6 +69,11 @@ class CombinedMatcher(SilhouetteMatcher):
             walks += likeness.sum(axis=0)
         return Scores(parts.sum(axis=0), walks, parts=parts.T)
 
+    def locate(self, walks: Sequence[Signature]) -> Floats:
+        cues = np.array([signature[0] for signature in walks])
+        spaces = [(share, _normalise(space.embed(cues))) for share, space in self._spaces]
+        return np.hstack([np.hstack(list(strips)) * (share / len(strips)) ** 0.5 for share, strips in spaces])
+
 
 class _GallerySpace:
     """Whitens each part's cues by how the gallery's own walks vary."""

@@ -34,6 +34,9 @@ class GeiMatcher(SilhouetteMatcher):
     def score(self, probe: Sequence[Signature]) -> Scores:
         return self.nearest(-np.linalg.norm(self._images - np.mean(probe, axis=0).ravel(), axis=1))
 
+    def locate(self, walks: Sequence[Signature]) -> Floats:
+        return np.reshape(walks, (len(walks), -1))
+
 
 def align_silhouette(mask: Pixels) -> Floats:
     """Return the silhouette at one height, 0 to 1, with the centre of its upper half in the middle."""

@@ -59,6 +59,15 @@ class HmmMatcher(Matcher):
         evidence = np.arcsinh(likelihoods.mean(axis=0) + len(self._scaling) * np.log(2 * np.pi) / 2)
         return Scores(score_n_best(likelihoods), cycles=likelihoods, evidence=evidence)
 
+    def decode(self, walk: Signature, person: int) -> tuple[Ints, Floats]:
+        """Return each frame's likeliest state in a person's model, and the observation that each state expects."""
+        model = self.models[person]
+        states = np.concatenate([model.predict(cycle) for cycle in self._cycles([walk])])
+        return states, model.means_ @ np.linalg.inv(self._scaling)
+
+    def locate(self, walks: Sequence[Signature]) -> Floats:
+        return np.array([(_average_states(walk) @ self._scaling).ravel() for walk in walks])
+
     def _cycles(self, walks: Sequence[Signature]) -> list[Floats]:
         return [cycle[:, LEADING_COLUMNS:] @ self._scaling for walk in walks for cycle in split_cycles(walk)]
 

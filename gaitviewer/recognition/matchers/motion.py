@@ -12,6 +12,7 @@ from gaitviewer.recognition.matchers.frames import select_frames
 from gaitviewer.skeleton import Side
 
 LEADING_COLUMNS = 2  # of each row of observations: the number of its gait cycle, and its place along the chain, 0 to 1
+POSE_COLUMNS = slice(-7, None)  # the leading leg, the trailing one and the trunk
 _SLOWEST_HZ = 1e-3  # cycles; a pause must still have a logarithm
 
 

@@ -65,6 +65,18 @@ class SopfMatcher(Matcher):
         by_step = [self.nearest(closeness).people for closeness in to_walks]
         return Scores(np.median(by_step, axis=0), np.median(to_walks, axis=0))
 
+    def match_steps(self, probe: Sequence[Signature], person: int) -> tuple[Floats, Floats, Ints, Floats]:
+        """Return the probe's steps and a person's, and for each of the former the closest one and its similarity."""
+        from scipy.spatial.distance import cdist
+
+        enrolled = [self.signatures[walk] for walk in np.flatnonzero(self.people == person).tolist()]
+        own, theirs = (np.concatenate(list(map(self._steps, walks))) for walks in (probe, enrolled))
+        distances = cdist(self._whiten(own), self._whiten(theirs), "sqeuclidean") / own[0].size
+        return own, theirs, distances.argmin(axis=1), _to_similarity(distances.min(axis=1))
+
+    def locate(self, walks: Sequence[Signature]) -> Floats:
+        return np.array([self.embed(signature[:, 1:]).mean(axis=0) for signature in walks])
+
     def embed(self, distributions: Floats) -> Floats:
         """Return these frames as points of the space in which walks are compared, (n, dimensions)."""
         points = self._space.project(distributions)

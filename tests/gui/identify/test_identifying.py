@@ -26,7 +26,7 @@ def test_a_member_is_named_with_the_evidence(desk, five):
     assert len(answer.cycles.rows) >= 2
     assert answer.pair.names == ("This walk", "Figure A")
     desk.document.seek(40)
-    assert answer.walkers.index == 40 - desk.document.walk.walk.first_frame
+    assert answer.evidence.walkers.index == 40 - desk.document.walk.walk.first_frame
     desk.press(answer.ranking, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert [(row[1], row[3]) for row in copied()[1:2]] == [("Figure A", "yes")] and len(copied()) == 6
 
@@ -41,14 +41,19 @@ def test_another_candidate_can_be_set_beside_the_probe_and_compared(desk, five):
     desk.click_row(answer.ranking, 1)
     second = answer.answer.ranking[1].person
     assert answer.pair.names[1] == second
+    assert answer.evidence.walkers.parts.sum() == pytest.approx(answer.answer.ranking[1].score, abs=1e-6)
     desk.click(answer.compare_button)
     assert five.findChild(CompareWindow).pair.names == ("A: probe_1.mp4", f"B: {second}")
 
 
 def test_choosing_a_method_asks_again(desk, five):
     answer = identified(desk, five)
-    desk.choose(five.method, "SoPF")
-    assert answer.answer.method == "sopf"
+    desk.choose(five.method, "HMM")
+    assert answer.answer.method == "hmm" and answer.evidence.walkers.parts is None
+    assert [view.chart.title for view in answer.evidence.grid.views] == ["States", "Each state's pose", "Each cycle"]
+    assert "dotted line" in answer.ranking.toolTip()
+    for method, person in answer.votes:
+        assert method.x() + method.fontMetrics().horizontalAdvance(method.text()) + 6 < person.x()
 
 
 def test_an_enrolled_walk_is_not_matched_with_itself(desk, five):
