@@ -46,7 +46,7 @@ class Exporter(QObject):
             grid.addWidget(note, 2 * (number % rows) + 1, number // rows)
         boxes["json"].setChecked(True)
         boxes["json"].setEnabled(False)  # its record is how a later export knows which files it may replace
-        folder = QLineEdit(str(settings.value(_FOLDER, str(clip.path.parent / "results"))))
+        folder = QLineEdit(str(settings.value(_FOLDER, str(clip.folder / "results"))))
         folder.setAccessibleName("Folder")
         browse = button("Choose…", lambda: folder.setText(str(ask_folder(dialog, "Export to") or folder.text())))
         for part in (label("Folder"), folder, browse):
@@ -61,7 +61,7 @@ class Exporter(QObject):
         folder.textChanged.connect(lambda text: accept.setEnabled(bool(text.strip())))
         if dialog.exec():
             keys = [key for key, box in boxes.items() if box.isChecked()]
-            target = clip.path.parent / Path(folder.text().strip()).expanduser()
+            target = clip.folder / Path(folder.text().strip()).expanduser()
             settings.setValue(_FORMATS, " ".join(keys))
             settings.setValue(_FOLDER, str(target))
             self.export(clips if everything.isChecked() else [clip], keys, target)
@@ -88,7 +88,7 @@ class Exporter(QObject):
         if pooled.waiting:
             self._document.problem.emit("The report has to wait until every clip in it is analysed.")
             return
-        path = ask_file_to_save(self._window, "Save the report", name, {".pdf": "PDF"}, folder=clip.path.parent)
+        path = ask_file_to_save(self._window, "Save the report", name, {".pdf": "PDF"}, folder=clip.folder)
 
         def write(progress: Progress) -> None:
             from gaitviewer.export.formats import write_as

@@ -91,6 +91,11 @@ class OpenClip(QObject):
         return self.path.name or str(self.path)
 
     @property
+    def folder(self) -> Path:
+        """Where to offer to save what is made from it."""
+        return self.path.parent
+
+    @property
     def notes(self) -> list[str]:
         """All but the note that names a command, since the window offers the person network itself."""
         return [note for note in self.analysis.notes if "`gaitviewer" not in note] if self.analysis else []

@@ -49,9 +49,9 @@ class Pass:
         return bool(is_opposite and (self.filmed - earlier.filmed).total_seconds() < self._times_s[-1] + _TURNING_S)
 
     def analyse(self, settings: Settings, progress: Progress = silent) -> ClipAnalysis:
-        """Return the pipeline's analysis of the footage, without the cache."""
+        """Return the pipeline's analysis of the footage, which it never caches."""
         try:
-            return analyze(self.footage.path, replace(settings, use_cache=False), NO_CORRECTIONS, progress)
+            return analyze(self.footage.path, settings, NO_CORRECTIONS, progress)
         finally:
             self.footage.compact()
 

@@ -36,6 +36,7 @@ from gaitviewer.silhouette.search_result import SearchResult
 from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage.corrections_file import find_corrections
 from gaitviewer.video.clip import Clip
+from gaitviewer.video.memory_clip import find_in_memory
 from gaitviewer.video.opening import open_clip
 
 _SEARCH_SHARE = 0.7  # of the time that an analysis takes
@@ -62,6 +63,8 @@ def analyze(
         fit: If False, walks whose silhouettes a fit would not change are left in `unfitted`.
     """
     path, notes = Path(path), tuple[str, ...]()
+    if find_in_memory(path):  # it was filmed on the promise that nothing of it reaches the disk
+        settings = replace(settings, use_cache=False)
     with open_clip(path, settings.fps) as clip:
         if corrections is None:
             found = find_corrections(path, clip.fingerprint)

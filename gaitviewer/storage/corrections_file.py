@@ -20,6 +20,7 @@ from gaitviewer.storage.corrections_copies import (
 )
 from gaitviewer.storage.corrections_format import VERSION, Opening, StoredCorrections, read_stored, write_stored
 from gaitviewer.video.fingerprint import Fingerprint, list_names
+from gaitviewer.video.memory_clip import find_in_memory
 
 _OPENING_SHARE = 0.75  # of the frames, at least, that must be as they were for corrections to apply unasked
 _NEARNESS = ("elsewhere", "unknown", "gone", "here")
@@ -82,6 +83,8 @@ def save_corrections(
     clip: Path, fingerprint: str, corrections: Corrections, based_on: Corrections | None = None
 ) -> Saved:
     """Store them for good, or raise. Given `based_on`, the value before this edit, others' edits are kept too."""
+    if find_in_memory(clip):
+        raise GaitviewerError(f"{clip.name} is only in memory. Keep it first.")
     with lock_for_writing():
         copies = _read_copies(clip, fingerprint)
         current = copies.current

@@ -14,6 +14,7 @@ from gaitviewer.live.passes import Pass
 from gaitviewer.live.watcher import MOST_FRAMES, Watcher
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.settings import DEFAULTS, Settings
+from gaitviewer.storage.corrections_file import save_corrections
 from gaitviewer.synthetic.scene import Scene
 from gaitviewer.video.camera import Camera, CameraFrame
 from gaitviewer.video.opening import open_clip
@@ -77,6 +78,13 @@ def test_the_buffer_is_bounded_even_if_nothing_keeps_up_with_it(is_followed, mos
         watcher.store(CameraFrame(index / 30, (64, 36), lambda size: GREY))
         assert not is_followed or watcher.advance()
     assert 30 < len(watcher.frames) <= most
+
+
+def test_nothing_of_a_pass_can_be_stored_by_its_path(watched, home):
+    footage = Pass(1, watched[0][0]).footage
+    with pytest.raises(GaitviewerError, match="Pass 1 is only in memory"):
+        save_corrections(footage.path, footage.fingerprint, NO_CORRECTIONS.changed(height_m=1.7))
+    assert not list(home.iterdir())
 
 
 def test_a_pass_that_is_let_go_can_no_longer_be_opened(watched):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -19,12 +19,16 @@ class OpenPass(OpenClip):
 
     def __init__(self, analysis: ClipAnalysis, keep: Callable[[], object], parent: QObject) -> None:
         """`keep` must hold on to the footage."""
-        super().__init__(analysis.path, replace(analysis.settings, use_cache=False), parent)
+        super().__init__(analysis.path, analysis.settings, parent)
         self._keep = keep
         self.info = ClipInfo(analysis.size, analysis.times_s, analysis.fingerprint)
         self.state, self.analysis, self.corrections = "ready", analysis, analysis.corrections
         self.walks, self.summaries = analysis.walks, tuple(map(WalkSummary.of, analysis.walks))
         self.problem = "" if analysis.walks else " ".join(self.notes)
+
+    @property
+    def folder(self) -> Path:
+        return Path.home()
 
     def list_ways_to_save(self) -> dict[str, Callable[[], object]]:
         return {"Keep the pass": self._keep}

@@ -65,7 +65,7 @@ class StudyWindow(QWidget):
     def save(self) -> None:
         result, clip = self.result, self._document.clip
         assert result and clip
-        path = ask_file_to_save(self, "Save the report", result.title, _FILES, folder=clip.path.parent)
+        path = ask_file_to_save(self, "Save the report", result.title, _FILES, folder=clip.folder)
 
         def write(progress: Progress) -> Path:
             from gaitviewer.export.study_report import write_study
