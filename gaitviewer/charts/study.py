@@ -47,4 +47,4 @@ def _chart_course(trend: Trend, course: Course) -> Chart:
         Markers(days, mean, 0),
     ]
     x = Axis("Days since the first visit", range=(-_MARGIN * days[-1], (1 + _MARGIN) * days[-1]))
-    return Chart(course.quantity.label, x, Axis(course.quantity.unit), layers)
+    return Chart(course.quantity.label, x, Axis(course.quantity.unit.replace("°", "degrees")), layers)

@@ -37,6 +37,7 @@ _SIGNAL_AXIS = Axis("Left − right (heights)", least_span=0.04)
 _FLEXION_TITLES = {"hip": "Hip flexion", "knee": "Knee flexion", "ankle": "Ankle dorsiflexion"}
 _PAGE_S = {"walk": 8, "run": 4}  # more than this at a time, and single steps cannot be told apart
 _MOST_STRIDES = 6  # drawn singly for each leg; more only blacken the chart
+_BAND_EDGE = GHOST._replace(width_px=1)  # tells the reference from an SD that lies over it
 _HATCH_OPACITY = 0.55
 _EVENTS: dict[str, tuple[str, Symbol]] = {"heel_strike": ("Heel strike", "down"), "toe_off": ("Toe-off", "up")}
 _EXPLANATIONS = {  # of the charts over time, by title
@@ -121,7 +122,8 @@ def shade_reference(reference: Reference | None, curve: Curve) -> list[Layer]:
     if reference is None:
         return []
     band = reference.bands[curve]
-    return [Ribbon(CYCLE_PCT, band.low_deg, band.high_deg, "muted", f"{AGE_GROUPS[reference.age_group]} ± 1 SD")]
+    ribbon = Ribbon(CYCLE_PCT, band.low_deg, band.high_deg, "muted", f"{AGE_GROUPS[reference.age_group]} ± 1 SD")
+    return [ribbon, *(Line(CYCLE_PCT, edge, "muted", style=_BAND_EDGE) for edge in (ribbon.low, ribbon.high))]
 
 
 def shade_spread(curves_deg: Floats, colour: Colour) -> Ribbon:

@@ -1,6 +1,7 @@
 """The report of a walk, a clip or several: labels, key frames, cycle curves, measures and how they were obtained."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -40,8 +41,12 @@ def write_pooled(
     analysis: ClipAnalysis, path: Path, progress: Progress, pool: Pool | None = None, clips: Sequence[MeasuredClip] = ()
 ) -> None:
     """Write the report of all the clip's passes, or of a `pool` from these `clips` with key frames from this one."""
-    clips = clips or [MeasuredClip.of(analysis).require_one_walker()]
-    pool = pool or pool_walks(clips[0].walks)
+    clips = clips or [MeasuredClip.of(analysis)]
+    if pool is None and clips[0].is_crowded:  # their strides must not be mixed, so it is of the longest walk
+        analysis = replace(analysis, walks=(max(analysis.walks, key=lambda walk: len(walk.fit)),))
+    pool = pool or pool_walks(walk.measures for walk in analysis.walks)
+    for clip in clips if len(pool.walks) > 1 else ():
+        clip.require_one_walker()
     walks = [walk for walk in analysis.walks if walk.measures.movement == pool.movement] or list(analysis.walks)
     shown, sheet = max(walks, key=lambda walk: len(walk.measures.counted())), Sheet()
     sheet.write_title(analysis.path.absolute().name if len(clips) == 1 else f"{len(clips)} clips, pooled")

@@ -74,8 +74,8 @@ def _write_report(result: Comparison | Trend, path: Path) -> None:
     sheet = Sheet()
     sheet.write_title(result.title)
     if isinstance(result, Comparison):
-        about = [f"{group.name}: {group.size}.     {describe_labels(group.clips)}" for group in result.groups]
-        subject = f"Mean ± SD for {result.choice}. Each difference is {result.groups[1].name} minus the other set."
+        about = [line for g in result.groups for line in (f"{g.name}: {g.size}", f"    {describe_labels(g.clips)}")]
+        subject = f"Mean ± SD for {result.choice}. Each difference is the second set minus the first."
         method = [describe_reference(result.pool.reference)]
         sources = [f"{g.name}: {', '.join(clip.path.name for clip in g.clips)}" for g in result.groups]
     else:

@@ -38,7 +38,7 @@ def describe_errors() -> str:
 
 
 def find_error_limit(key: str, level: float, stride_time_s: float, stride_length: float, people: int = 1) -> float:
-    """Return the largest difference in a quantity that the method's error could explain.
+    """Return the largest difference in a quantity that the method's error could explain; NaN if that is unknown.
 
     Args:
         key: The quantity's.
@@ -48,6 +48,7 @@ def find_error_limit(key: str, level: float, stride_time_s: float, stride_length
         people: Over whom it is averaged. That removes the random part, so the limit falls, but not below one error.
     """
     event_s = MEASURED_ERRORS["event"].value / 1000
+    event_s *= 2 if key.startswith("double_support") else 1  # it is two periods added
     if key in MEASURED_ERRORS:
         error = MEASURED_ERRORS[key].value
     elif key == "sagittal_deviation_deg":  # it cannot change by more than the curves do

@@ -18,7 +18,6 @@ from gaitviewer.gait.stride_set import StrideSet
 from gaitviewer.gait.strides import Stride, find_strides
 from gaitviewer.gait.turns import Turn, find_turns
 from gaitviewer.silhouette.walk import Walk
-from gaitviewer.skeleton import SIDES
 
 _OBLIQUE_DEG = 15  # from here on, foreshortening would shrink a swing by more than the fit's own error
 
@@ -48,9 +47,7 @@ class Measures(StrideSet):
             notes.append(
                 "Cadence and speed are therefore rough, from the frames that are neither doubtful nor excluded."
             )
-        if min(len(self.counted(side)) for side in SIDES) == 1:
-            notes.append("Asymmetry is rough, as a leg has only one stride.")
-        return (*notes, *self.conditions)
+        return (*notes, *self._qualify_asymmetry(), *self.conditions)
 
     @property
     def conditions(self) -> tuple[str, ...]:

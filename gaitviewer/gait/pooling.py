@@ -39,7 +39,11 @@ class Pool(StrideSet):
         if self.reference and len({walk.age_group for walk in self.walks}) > 1:
             notes.append("The age groups differ, and the reference is that of the commonest.")
         passes = f"{len(self.walks)} passes of {self.movement} are pooled. " if len(self.walks) > 1 else ""
-        return (passes + self._count(), *notes, *dict.fromkeys(note for w in self.walks for note in w.conditions))
+        notes += [
+            note if count == len(self.walks) else f"In {count} of the passes: {note}"
+            for note, count in Counter(note for walk in self.walks for note in walk.conditions).items()
+        ]
+        return (passes + self._count(), *self._qualify_asymmetry(), *notes)
 
 
 def choose_movement(walks: Iterable[Measures]) -> str:

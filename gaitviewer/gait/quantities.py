@@ -17,7 +17,8 @@ class Quantity(NamedTuple):
 
     def text(self, value: float, signed: bool = False) -> str:
         """Return the value for people to read; empty if unknown."""
-        return "" if math.isnan(value) else f"{value:{'+' if signed else ''}z.{self.decimals}f}"
+        sign = "+" if signed and round(value, self.decimals) > 0 else ""
+        return "" if math.isnan(value) else f"{sign}{value:z.{self.decimals}f}"
 
     @property
     def title(self) -> str:

@@ -14,7 +14,7 @@ from gaitviewer.gait.accuracy import find_error_limit
 from gaitviewer.gait.normative import Reference, build_reference
 from gaitviewer.gait.quantities import Quantity
 from gaitviewer.gait.strides import CYCLE_PCT, Curve, Stride
-from gaitviewer.skeleton import Side
+from gaitviewer.skeleton import SIDES, Side
 
 _LEFT_OUT = {
     "excluded": "excluded by hand",
@@ -105,7 +105,8 @@ class StrideSet:
     def describe_sides(self, quantity: Quantity) -> str:
         """Return left minus right for people to read, unless the method's error could explain it."""
         gap = self.spread(quantity.key, "left").mean - self.spread(quantity.key, "right").mean
-        return "within error" if abs(gap) <= self.find_error_limit(quantity.key) else quantity.text(gap, signed=True)
+        limit = self.find_error_limit(quantity.key)
+        return "within error" if abs(gap) <= limit else "" if math.isnan(limit) else quantity.text(gap, signed=True)
 
     def describe_first_contact(self, side: Side | None = None) -> str:
         """Return what lands first, such as "heel", or "toe 3/5" if that is only the commonest."""
@@ -124,6 +125,10 @@ class StrideSet:
         """Return the mean at `CYCLE_PCT`; None without a stride that counts and shows it."""
         rows = self.stack_curves_deg(curve, side)
         return rows.mean(axis=0) if len(rows) else None
+
+    def _qualify_asymmetry(self) -> list[str]:
+        is_rough = min(len(self.counted(side)) for side in SIDES) == 1
+        return ["Asymmetry is rough, as a leg has only one stride."] if is_rough else []
 
     def _count(self) -> str:
         if not self.strides:

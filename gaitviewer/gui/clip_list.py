@@ -166,6 +166,7 @@ class ClipList(QFrame):
         if len(selected := document.pooling.selected) > 1:
             for clip, (row, _) in self._rows.items():
                 row.setSelected(clip in selected)
+                row.setExpanded(True)
         elif document.clip:
             row = self._rows[document.clip][0]
             row.setExpanded(True)
@@ -210,6 +211,8 @@ class ClipList(QFrame):
         rows = {id(item.parent() or item) for item in items}
         chosen = [clip for clip, (row, _) in self._rows.items() if id(row) in rows and clip in self._document.clips]
         if len(items) == 1 and groups:
+            if not QApplication.mouseButtons():  # an arrow key is only passing it
+                return
             chosen = [clip for clip in self.ordered() if self._name_group(clip) in groups]
         self._document.pooling.select(chosen)
 

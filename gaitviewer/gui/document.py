@@ -126,6 +126,7 @@ class Document(QObject):
         """Add these clips to the list, and make the first current."""
         if clips := [self._add(path) for path in paths]:
             self.open(clips[0].path)
+            self.labeller.read_ahead(clips[1:])
 
     def close_all(self) -> None:
         closed, self.clips, self._recent = self.clips, [], []

@@ -19,7 +19,7 @@ from gaitviewer.study.measured_clip import MeasuredClip, walk_at_once
 
 if TYPE_CHECKING:
     from gaitviewer.common.arrays import Floats
-    from gaitviewer.corrections.entries import Corrections
+    from gaitviewer.corrections.entries import Corrections, Labels
     from gaitviewer.gait.measures import Measures
     from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
     from gaitviewer.storage.corrections_file import Choice, Found
@@ -77,6 +77,7 @@ class OpenClip(QObject):
         self.wants_network = False
         self.info: ClipInfo | None = None
         self.corrections: Corrections | None = None  # the latest; the analysis catches up in the background
+        self.early_labels: Labels | None = None  # from the file beside it, until its turn to be opened comes
         self.analysis: ClipAnalysis | None = None  # let go while other clips are looked at
         self.walks: tuple[WalkAnalysis, ...] = ()  # grows during the first analysis
         self.walks_before_edit: tuple[WalkAnalysis, ...] = ()
@@ -118,13 +119,16 @@ class OpenClip(QObject):
         return MeasuredClip(self.path, self.corrections.labels, walks, walk_at_once(self.summaries))
 
     def get_label(self, key: str) -> str:
-        return str((self.corrections and getattr(self.corrections.labels, key)) or "")
+        labels = self.corrections.labels if self.corrections else self.early_labels
+        return str((labels and getattr(labels, key)) or "")
 
     def take_labels(self, stored: Corrections) -> None:
         """Take the labels and the height from corrections that a job has just saved."""
         if (before := self.corrections) is None:
+            self.early_labels = stored.labels
             if self.runner.busy:  # it may have read the file as it was
                 self.start()
+            self.changed.emit()
             return
         self.corrections = before.changed(labels=stored.labels, height_m=stored.height_m)
         if self.state == "ready" and self.analysis:

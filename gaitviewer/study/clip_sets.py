@@ -73,8 +73,8 @@ def _read_study(path: Path) -> list[Path]:
         case {"format": str(kind), "version": int(version)} if kind == _FORMAT and version > _VERSION:
             raise GaitviewerError(f"{path}: This study was saved by a newer version of gaitviewer.")
         case {"format": str(kind), "clips": [_, *_] as clips} if kind == _FORMAT and all(map(_is_path, clips)):
-            folder = path.resolve().parent
-            return [Path(os.path.normpath(folder / clip.strip().replace("\\", "/"))) for clip in clips]
+            names = (os.fsdecode(clip.strip().encode(errors="surrogateescape")) for clip in clips)  # in any locale
+            return [Path(os.path.normpath(path.resolve().parent / name.replace("\\", "/"))) for name in names]
     raise GaitviewerError(f"{path}: This is not a study file, which lists the paths of one or more clips.")
 
 

@@ -33,6 +33,7 @@ _DESIGNS: dict[Design, str] = {
     "case": "One person is set against a group. The interval allows for how the group's members vary.",
 }
 _LEGS = {"both": "both legs", "near": "the near leg", "left": "the left leg", "right": "the right leg"}
+_MOST_NAMED = 4  # clips in one note
 VERDICTS = (
     "Intervals are 95%, each by itself, so about one in twenty misses by chance. “Within error” is a difference that "
     "the method's measured error could explain; “uncertain” is a larger one whose interval is missing or holds 0."
@@ -55,6 +56,8 @@ class Difference(NamedTuple):
             return ""
         if abs(self.change.value) <= self.error_limit:
             return "within error"
+        if math.isnan(self.error_limit):
+            return "uncertain"
         return "higher" if self.change.low > 0 else "lower" if self.change.high < 0 else "uncertain"
 
 
@@ -92,9 +95,14 @@ class StrideChoice:
         """Return sentences on what these clips hold that does not count."""
         notes = []
         if unused := [clip.path.name for clip in clips if not self.has_strides(clip)]:
-            notes.append(f"Left out, for want of a stride that counts: {', '.join(unused)}.")
+            notes.append(f"Left out, for want of a stride that counts: {_list_some(unused)}.")
         if others := sum(walk.movement != self.movement for clip in clips for walk in clip.walks):
             notes.append(f"Passes that are not {self.movement}, and are not mixed in: {others}.")
+        doubted = defaultdict(list)
+        for clip in clips:
+            for note in dict.fromkeys(doubt.note for walk in clip.walks for doubt in walk.doubts):
+                doubted[note].append(clip.path.name)
+        notes += [f"In {_list_some(names)}: {note}" for note, names in doubted.items()]
         return notes
 
 
@@ -207,6 +215,11 @@ def compare(
         notes.append("Lengths are in body heights. For metres, give every person's height.")
     rows = (_compare_quantity(quantity, a, b, design, choice, pool) for quantity in pool.quantities)
     return Comparison((a, b), design, choice, pool, tuple(row for row in rows if row.verdict), tuple(notes))
+
+
+def _list_some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _check_sets(first: Sequence[MeasuredClip], second: Sequence[MeasuredClip]) -> None:

@@ -36,6 +36,13 @@ def test_an_omitted_stride_leaves_the_other_legs_alone():
     assert [stride.left_out for stride in after.strides] == [None, "omitted", *[None] * (len(before.strides) - 2)]
 
 
+def test_a_difference_is_not_given_where_its_error_is_unknown():
+    measures = measure_walk(*walker(right_lag=0.55))
+    for stride in measures.strides:
+        stride.values["stride_time_s"] = float("nan")
+    assert measures.describe_sides(QUANTITY["stance_pct"]) == ""
+
+
 def test_a_difference_between_legs_is_given_only_beyond_the_error():
     slight, plain = (measure_walk(*walker(right_lag=lag)) for lag in (0.505, 0.55))
     assert slight.describe_sides(QUANTITY["step_time_s"]) == "within error"  # 11 ms

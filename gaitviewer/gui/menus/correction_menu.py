@@ -186,7 +186,8 @@ class CorrectionMenu:
         from gaitviewer.corrections.entries import NO_CORRECTIONS
 
         assert self._document.corrections
-        kept = NO_CORRECTIONS.changed(annotations=self._document.corrections.annotations)
+        own = self._document.corrections
+        kept = NO_CORRECTIONS.changed(annotations=own.annotations, labels=own.labels)
         self._document.edit("Reset the whole clip", kept)
 
     def delete_walk(self) -> None:

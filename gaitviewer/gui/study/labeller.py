@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +16,7 @@ from gaitviewer.errors import GaitviewerError
 from gaitviewer.gui.jobs import Runner
 
 if TYPE_CHECKING:
-    from gaitviewer.corrections.entries import Corrections
+    from gaitviewer.corrections.entries import Corrections, Labels
     from gaitviewer.gui.document import Document
     from gaitviewer.gui.open_clip import OpenClip
 
@@ -32,6 +33,28 @@ class Labeller(QObject):
         super().__init__(document)
         self._document, self.runner = document, Runner(self)
 
+    def read_ahead(self, clips: Sequence[OpenClip]) -> None:
+        """Read the labels beside these clips, so that groups and sets are whole while the clips wait their turn."""
+
+        def read(progress: Progress) -> dict[OpenClip, Labels]:
+            from gaitviewer.storage.corrections_copies import corrections_path
+            from gaitviewer.storage.corrections_format import read_stored
+
+            found = {}
+            for clip in clips:
+                with suppress(GaitviewerError):  # opening the clip will say what is wrong
+                    if stored := read_stored(corrections_path(clip.path)):
+                        found[clip] = stored.corrections.labels
+            return found
+
+        def take(found: dict[OpenClip, Labels]) -> None:
+            for clip, labels in found.items():
+                clip.early_labels = labels
+            self._document.clips_changed.emit()
+
+        if clips:
+            self.runner.queue(read, take)
+
     def set_height(self, height_m: float | None) -> None:
         """Set the current clip's height, and that of its person's other clips."""
         clip, corrections = self._document.clip, self._document.corrections
@@ -46,14 +69,15 @@ class Labeller(QObject):
         self, clips: Sequence[OpenClip], pattern: str | None, typed: Mapping[str, Any], name: str = "Label the clips"
     ) -> None:
         paths = [clip.path for clip in clips]
+        named = [clip.path for clip in self._document.clips if clip.state == "waiting" and clip.get_label("person")]
         known = {c.path: (c.info.fingerprint, c.corrections) for c in self._document.clips if c.info and c.corrections}
 
         def plan(progress: Progress) -> list[_Change]:
             from gaitviewer.study.labelling import StoredClip, apply_labels, plan_changes
 
             changes = plan_changes(paths, pattern, typed)
-            for number, path in enumerate(paths):
-                progress(number / len(paths), "Labelling")
+            for number, path in enumerate(needed := paths + named):  # the others may give or take a height
+                progress(number / len(needed), "Labelling")
                 known[path] = known.get(path) or StoredClip.read(path)
             after = apply_labels({path: corrections for path, (_, corrections) in known.items()}, changes)
             return [_Change(path, *known[path], corrections) for path, corrections in after.items()]

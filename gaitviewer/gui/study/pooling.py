@@ -28,12 +28,12 @@ class Pooled(NamedTuple):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = [f"Selected clips that are not analysed yet: {self.waiting}."] if self.waiting else []
+        notes = [f"Still missing: {self.waiting} of the selected clips, not analysed yet."] if self.waiting else []
         if any(clip.is_crowded for clip in self.clips):
             notes.append("Several people walk at once here, and their strides are mixed.")
-        for key, plural in (("person", "people"), ("condition", "conditions")):
-            if (count := len(list_labels(self.clips, key))) > 1:
-                notes.append(f"This mixes {count} {plural}. Study ▸ Compare keeps them apart.")
+        counts = {"people": list_labels(self.clips, "person"), "conditions": list_labels(self.clips, "condition")}
+        if mixed := [f"{len(values)} {plural}" for plural, values in counts.items() if len(values) > 1]:
+            notes.append(f"This mixes {' and '.join(mixed)}. Study ▸ Compare keeps them apart.")
         return tuple(notes)
 
     def pool(self) -> Pool:

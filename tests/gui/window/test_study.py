@@ -52,3 +52,4 @@ def test_clips_are_pooled_labelled_compared_and_opened_again_as_a_study(user, vi
     user.choose("Close all clips")
     user.open(tmp_path / "ada.gaitstudy")
     assert [clip.get_label("condition") for clip in user.document.clips] == ["after", "before"]
+    assert user.document.clips[1].early_labels.person == "Ada"  # known before its analysis
