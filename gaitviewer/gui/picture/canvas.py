@@ -90,7 +90,7 @@ class Canvas(QWidget):
     def close_in(self) -> None:
         """Fill the view with the walker, and keep them in it."""
         if walk := self.document.walk:
-            self.viewport.close_in(float(walk.fit.stature_px.mean()))
+            self.viewport.close_in(_measure_stature_px(walk, self.document.frame))
             self._follow_picture()
             self._follow_viewport()
 
@@ -203,7 +203,10 @@ class Canvas(QWidget):
     def _follow_picture(self) -> None:
         shown = self.walks_shown()
         if self.viewport.follows and shown:
-            self.viewport.follow(QPointF(*shown[-1].walk.middle(self.feed.frame)))
+            zoom, frame = self.viewport.zoom, self.feed.frame
+            self.viewport.follow(QPointF(*shown[-1].walk.middle(frame)), _measure_stature_px(shown[-1], frame))
+            if self.viewport.zoom != zoom:
+                self._sharpen(1)
         self.update()
 
     def _sharpen(self, power: float) -> None:
@@ -214,3 +217,7 @@ class Canvas(QWidget):
         self._sharpen(1)
         self.viewport_changed.emit()
         self.update()
+
+
+def _measure_stature_px(walk: WalkAnalysis, frame: int) -> float:
+    return float(walk.fit.stature_px.take(frame - walk.first_frame, mode="clip"))

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QSizeF, Qt
 from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from gaitviewer.charts.palette import DARK
 from gaitviewer.gui import playback, theme
+from gaitviewer.gui.picture.viewport import Viewport
 from gaitviewer.gui.playback import find_runs
 from gaitviewer.video.opening import open_clip
 
@@ -159,3 +160,12 @@ def test_the_theme_reaches_what_is_painted_by_hand(at_work):
     for title, colours in (("Light", theme.LIGHT), ("Dark", DARK)):
         at_work.choose(title)
         assert at_work.timeline.grab().toImage().pixelColor(1, 1).name() == colours.panel
+
+
+def test_a_followed_walker_who_comes_closer_stays_within_the_view():
+    viewport = Viewport()
+    viewport.picture, viewport.area = QSizeF(1920, 1080), QSizeF(800, 400)
+    viewport.close_in(200)
+    for height_px in (*range(200, 900, 20), 300):
+        viewport.follow(QPointF(960, 540), height_px)
+        assert 300 < height_px * viewport.scale < 370
