@@ -13,7 +13,7 @@ from gaitviewer.gui.faults import get_log_path
 from gaitviewer.gui.jobs import Runner
 from gaitviewer.gui.widgets import label
 
-_COLUMNS = (("go", "annotate", "help"), ("edit", "walk"), ("view", "file", "clip", "gallery"))
+_COLUMNS = (("go", "annotate", "help"), ("edit", "walk", "gallery"), ("view", "file", "clip", "study"))
 _ABOUT = (
     "See, correct and recognise how people walk.\n\n"
     "After the five-link model of Zhang, Vogler and Metaxas, and the Space of Probability Functions of Robledo Vega "
