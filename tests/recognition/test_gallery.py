@@ -164,7 +164,7 @@ def test_the_walk_shown_is_the_persons_closest(gallery, clip):
 def test_removing_a_person_leaves_none_of_their_labels_or_their_height(gallery, clip, tmp_path, home):
     path = shutil.copytree(clip("A", 2).path, tmp_path / "visit")
     label_clips([path], person="Lovelace", height_m=1.6543)
-    gallery.enroll("Z", analyze(path))
+    gallery.enroll("Z", analyze(path), force=True)
     assert b"Lovelace" not in gallery.path.read_bytes()
     gallery.remove("Z")
     left = b"".join(file.read_bytes() for folder in (tmp_path, home) for file in folder.rglob("*.json"))
