@@ -52,7 +52,7 @@ class Presentation(QFrame):
         identify = self._identify
         if not self.isVisible():
             return
-        if self._asked is not identify.document.clip and identify.answer.answer is None:
+        if self._asked is not identify.document.clip and not (identify.answer.answer or identify.runner.busy):
             self._asked = identify.document.clip
             identify.identify()
         answer = identify.answer.answer
