@@ -23,7 +23,8 @@ _STRIDE_PER_SWING = 2.07  # the ankle's swing about the hip is about one step
 _SWING_QUANTILES = (0.05, 0.95)
 _LEAST_CYCLES = 0.5
 _JITTER_CYCLES = 0.03
-_UNEVEN = 1.8  # the fastest stride's tempo against the slowest's
+# The fastest stride's tempo against the slowest's: where the search saw the speed change at a stroke, and elsewhere.
+_UNEVEN, _UNEVEN_ALONE = 1.7, 3.0
 _FULL_SWING = 0.8  # of the widest stride's; starting, stopping and turning shorten the steps
 _MOST_UNSEEN = 0.2  # of a stride's frames
 
@@ -64,4 +65,5 @@ def _is_uneven(walk: Walk, fit: Fit) -> bool:
             swings.append(np.ptp(lead[rows]))
             tempos.append(np.quantile(speeds[rows], 0.5, weights=moves[rows], method="inverted_cdf") / swings[-1])
     full = [tempo for swing, tempo in zip(swings, tempos, strict=True) if swing > _FULL_SWING * max(swings)]
-    return bool(full) and bool(max(full) > _UNEVEN * min(full))
+    most = _UNEVEN_ALONE if walk.natural_times_s is None else _UNEVEN
+    return bool(full) and bool(max(full) > most * min(full))
