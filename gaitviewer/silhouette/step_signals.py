@@ -22,6 +22,7 @@ _DRIFT_S = 0.4
 _OPEN_SWING, _OPEN_LEAD, _REGULAR = 0.02, 0.04, 0.5  # a spread or a lead with at least these is plain
 _SIDE_ON, _MOSTLY, _PARTLY = 0.36, 0.85, 0.5  # of the sagittal share; and of the frames
 _STEP_TO = (1.8, 2.2)  # landings for each opening of the legs, when one foot only catches up with the other
+_FASTEST_STEP_TO_HZ = 2.5  # beyond it, twice the openings is an ordinary walk's overtone
 _CLEARLY_MORE_REGULAR = 0.1
 
 
@@ -57,7 +58,7 @@ def find_rhythm(
     feet = StepRhythm("feet", *_find_feet_rhythm(times_s, masks, weights * sagittal_share**2 + 1e-6))
     if spread.swing > _OPEN_SWING and spread.regularity > _REGULAR and (side_on > _MOSTLY or lead is None):
         steps_to = _STEP_TO[0] < feet.steps / spread.steps < _STEP_TO[1] and feet.regularity > _REGULAR
-        return feet if steps_to else spread
+        return feet if steps_to and feet.steps / np.ptp(times_s) < _FASTEST_STEP_TO_HZ else spread
     if lead is None and spread.swing > _OPEN_SWING and feet.regularity < spread.regularity + _CLEARLY_MORE_REGULAR:
         return spread
     return max([*options, feet], key=lambda rhythm: rhythm.regularity)
