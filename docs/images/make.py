@@ -99,6 +99,8 @@ def main() -> None:
     window.samples.open_damaged()
     demo.wait_until_quiet()
     window.correcting.correct_fit()
+    while window.stance.run is None:  # the sampler starts once the video is at rest
+        demo.wait_until_quiet()
     picture(window).save(FOLDER / "correcting.png", optimize=True)
     window.close()
     app.stop()
