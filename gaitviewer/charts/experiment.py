@@ -133,7 +133,7 @@ def chart_study(study: Study) -> Chart:
 def chart_cross_view(evaluation: Evaluation) -> list[Chart]:
     """Chart each condition's rank-1 against the probe's view."""
     tables = {method: result.cross_view for method, result in evaluation.methods.items() if result.cross_view}
-    charts = []
+    charts, said = [], "The share of probes from each view whose own person is ranked first in the other views."
     for first in list(tables.values())[:1]:
         x = np.arange(float(len(first.views)))
         across = Axis("Probe view", range=(-0.5, len(x) - 0.5), ticks=list(zip(x.tolist(), first.views, strict=True)))
@@ -143,7 +143,9 @@ def chart_cross_view(evaluation: Evaluation) -> list[Chart]:
                 rates, colour = 100 * np.array(table.average_by_view(condition), float), _choose_colour(method)
                 layers.append(Line(x, rates, colour, label_method(method), _choose_style(method)))
                 layers.append(Markers(x[~np.isnan(rates)], rates[~np.isnan(rates)], colour))
-            charts.append(Chart("Across views", across, Axis("Ranked first", "%", _PERCENT), layers, note=condition))
+            charts.append(
+                Chart("Across views", across, Axis("Ranked first", "%", _PERCENT), layers, None, condition, said)
+            )
     return charts
 
 

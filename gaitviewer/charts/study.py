@@ -24,7 +24,7 @@ def chart_study(result: Comparison | Trend) -> list[Chart]:
 
 def _chart_groups(comparison: Comparison) -> list[Chart]:
     """Chart each set's mean ± SD over the cycle, against the reference band."""
-    charts = []
+    charts, said = [], "Each set's mean stride with its spread, from a heel strike to the same foot's next."
     for curve, (title, axis) in CYCLE_CURVES.items():
         behind, means = shade_reference(comparison.pool.reference, curve), list[Layer]()
         for colour, (group, style) in enumerate(zip(comparison.groups, (SOLID, DASHED), strict=True)):
@@ -32,7 +32,7 @@ def _chart_groups(comparison: Comparison) -> list[Chart]:
                 behind += [shade_spread(rows, colour)] if len(rows) > 1 else []
                 name = f"{group.name[:_LONGEST_NAME]}, mean ± SD of {'people' if len(group.people) > 1 else 'strides'}"
                 means.append(Line(CYCLE_PCT, rows.mean(axis=0), colour, name, style))
-        charts.append(Chart(title, CYCLE_AXIS, axis, behind + means, note="" if means else "no usable stride"))
+        charts.append(Chart(title, CYCLE_AXIS, axis, behind + means, None, "" if means else "no usable stride", said))
     return charts
 
 
@@ -47,4 +47,5 @@ def _chart_course(trend: Trend, course: Course) -> Chart:
         Markers(days, mean, 0),
     ]
     x = Axis("Days since the first visit", range=(-_MARGIN * days[-1], (1 + _MARGIN) * days[-1]))
-    return Chart(course.quantity.label, x, Axis(course.quantity.unit.replace("°", "degrees")), layers)
+    said = "The mean at each visit; a change that stays in the grey band could be the measurement's own error."
+    return Chart(course.quantity.label, x, Axis(course.quantity.unit.replace("°", "degrees")), layers, explanation=said)
