@@ -31,7 +31,7 @@ _MOST_UNSEEN = 0.2  # of a stride's frames
 
 def find_time_fault(walk: Walk, fit: Fit, height_m: float | None) -> TimeFault | None:
     """Return what is wrong with the times, or None if someone could move like that."""
-    if np.ptp(fit.phase) < _LEAST_CYCLES:
+    if np.ptp(fit.phase) < _LEAST_CYCLES or fit.doubtful.all():  # such a fit gives no figure, and cannot judge the clip
         return None
     if _is_uneven(walk, fit):
         return "uneven"
