@@ -63,7 +63,7 @@ class Segment(NamedTuple):
 
 
 _TRUNK, _THIGH = Size("trunk", 0.303, 0.020, 0.01), Size("thigh", 0.241, 0.014, -0.025)
-_SHANK, _FOOT_DROP = Size("shank", 0.243, 0.014, -0.027), Size("foot_drop", 0.016, 0.012)
+_SHANK, _FOOT_DROP = Size("shank", 0.243, 0.014, -0.027), Size("foot_drop", 0.016, 0.007)
 _HEAD_UP, _HEAD_FORWARD = Size("head_up", 0.105, 0.015, 0.022), Size("head_forward", 0.020, 0.020)
 _HEEL_BACK, _TOE_FORWARD = Size("heel_back", 0.032, 0.008), Size("toe_forward", 0.120, 0.020)
 _HEAD_RADIUS, _FOOT_BREADTH = Size("head_radius", 0.060, 0.008, 0.02), Size("foot_breadth", 0.052, 0.008)
@@ -76,11 +76,11 @@ _UPPER_JOINTS = (
 )
 # The feet come down nearer the midline than the hips are.
 _LEG_JOINTS = (
-    Joint("{}_hip", "hip", outward=1.0, is_carried=True, landmark_pull=0.2),
-    Joint("{}_knee", "{}_hip", "{}_thigh", None, _THIGH, 0.85, is_handle=True, landmark_pull=1.2),
-    Joint("{}_ankle", "{}_knee", "{}_shank", None, _SHANK, 0.7, is_handle=True, landmark_pull=1.2),
-    Joint("{}_heel", "{}_ankle", "{}_foot", _HEEL_BACK.times(-1), _FOOT_DROP, 0.7, True, True, 0.3),
-    Joint("{}_toe", "{}_ankle", "{}_foot", _TOE_FORWARD, _FOOT_DROP, 0.8, True, True, 0.3),
+    Joint("{}_hip", "hip", outward=1.0, is_carried=True, landmark_pull=0.35),
+    Joint("{}_knee", "{}_hip", "{}_thigh", None, _THIGH, 0.85, is_handle=True, landmark_pull=2.0),
+    Joint("{}_ankle", "{}_knee", "{}_shank", None, _SHANK, 0.7, is_handle=True, landmark_pull=2.0),
+    Joint("{}_heel", "{}_ankle", "{}_foot", _HEEL_BACK.times(-1), _FOOT_DROP, 0.7, True, True, 0.5),
+    Joint("{}_toe", "{}_ankle", "{}_foot", _TOE_FORWARD, _FOOT_DROP, 0.8, True, True, 0.5),
 )
 _UPPER_SEGMENTS = (
     Segment(
@@ -111,7 +111,7 @@ _LEG_SEGMENTS = (
         is_link=True,
     ),
     Segment(
-        *("{}_foot", "{}_heel", "{}_toe", (Size("heel_depth", 0.052, 0.014), Size("toe_depth", 0.030, 0.008))),
+        *("{}_foot", "{}_heel", "{}_toe", (Size("heel_depth", 0.052, 0.007), Size("toe_depth", 0.030, 0.008))),
         caps=(0.3, 0.3),
         breadths=(_FOOT_BREADTH, _FOOT_BREADTH),
         limits_deg=(-75, 45),

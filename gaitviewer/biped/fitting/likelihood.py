@@ -17,7 +17,7 @@ from gaitviewer.biped.projection import SAGITTAL_SHARE, TILTS_SHOW_BELOW
 from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDTH, HALF_STRIDE, Walk
 
-_COLOUR_WEIGHT = 0.7  # a pixel of quite the wrong colour against one of the right colour
+_COLOUR_WEIGHT = 1.0  # a pixel of quite the wrong colour against one of the right colour
 _INNER_EDGE_WEIGHT = 1.2
 _INNER_EDGE_LEVELS = 6.0  # a step of this many levels a pixel is half an edge
 _CONTOUR_SD_PX = 2.5

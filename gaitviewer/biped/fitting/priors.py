@@ -15,7 +15,7 @@ from gaitviewer.skeleton import mirror_name
 JointTargets = Mapping[int, Floats]  # crop points, by row of the skeleton
 
 UNBOUNDED = np.full(body.POSE_SIZE, 1e6)
-_SPREAD = body.build_pose((3.0, 2.0), {"trunk": 3, "thigh": 5, "shank": 7, "foot": 18}, tilt_deg=7)
+_SPREAD = body.build_pose((3.0, 2.0), {"trunk": 3, "thigh": 5, "shank": 7, "foot": 13}, tilt_deg=7)
 _ROUGHNESS = body.build_pose((2.0, 1.8), {"trunk": 3, "thigh": 6, "shank": 9, "foot": 20}, tilt_deg=5)
 _USUAL_CYCLE_FRAMES = 32
 _SLACKEST, _STIFFEST = 0.1, 2.5  # any smoother and a sampler that moves one frame at a time could not move at all

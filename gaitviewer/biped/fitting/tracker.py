@@ -38,10 +38,10 @@ class Round(NamedTuple):
 
 
 _SEARCHING = (Round(8.0, 2.5, 1.5, 8.0), Round(4.0, 2.0, 1.5, 2.0), Round(2.0, 1.5, 1.2, 0.5))
-_REFINING = (Round(2.0, 1.5, 1.0), Round(1.5, 1.2, 1.0), Round(1.0, 1.0, 1.0))
+_REFINING = (Round(2.0, 1.5, 1.0), Round(1.5, 1.2, 1.0), Round(1.0, 1.0, 1.0), Round(1.0, 1.0, 1.0))
 _SWEEPS, _REPEATS = 2, 2  # over the frames in a round, and over the moves in a visit
 _AVERAGED_SWEEPS, _LAST_HEAT, _SMOOTHING_CYCLES = 4, (1.0, 0.8), 0.015
-_SHAPE_FRAMES, _COLOUR_FRAMES = 20, 6
+_SHAPE_FRAMES, _COLOUR_FRAMES = 28, 6
 _SHAPE_PRIOR_WEIGHT, _SHAPE_TEMPERATURE = 0.6, 0.1
 
 # Orders of a pose's values: as it is, and with the legs, the lower legs or the thighs exchanged.
