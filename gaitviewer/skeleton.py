@@ -76,11 +76,11 @@ _UPPER_JOINTS = (
 )
 # The feet come down nearer the midline than the hips are.
 _LEG_JOINTS = (
-    Joint("{}_hip", "hip", outward=1.0, is_carried=True, landmark_pull=0.35),
-    Joint("{}_knee", "{}_hip", "{}_thigh", None, _THIGH, 0.85, is_handle=True, landmark_pull=2.0),
-    Joint("{}_ankle", "{}_knee", "{}_shank", None, _SHANK, 0.7, is_handle=True, landmark_pull=2.0),
-    Joint("{}_heel", "{}_ankle", "{}_foot", _HEEL_BACK.times(-1), _FOOT_DROP, 0.7, True, True, 0.5),
-    Joint("{}_toe", "{}_ankle", "{}_foot", _TOE_FORWARD, _FOOT_DROP, 0.8, True, True, 0.5),
+    Joint("{}_hip", "hip", outward=1.0, is_carried=True, landmark_pull=0.2),
+    Joint("{}_knee", "{}_hip", "{}_thigh", None, _THIGH, 0.85, is_handle=True, landmark_pull=1.0),
+    Joint("{}_ankle", "{}_knee", "{}_shank", None, _SHANK, 0.7, is_handle=True, landmark_pull=1.0),
+    Joint("{}_heel", "{}_ankle", "{}_foot", _HEEL_BACK.times(-1), _FOOT_DROP, 0.7, True, True, 0.3),
+    Joint("{}_toe", "{}_ankle", "{}_foot", _TOE_FORWARD, _FOOT_DROP, 0.8, True, True, 0.3),
 )
 _UPPER_SEGMENTS = (
     Segment(

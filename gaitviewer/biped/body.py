@@ -19,9 +19,9 @@ _OTHER_SIZES = (
     Size("pelvis_forward", 0.0, 0.009),  # of the trunk's lower base from the hip
     Size("pelvis_down", -0.02, 0.020),
     Size("half_breadth", 0.048, 0.010),  # from the midline to a hip
+    Size("pelvis_twist", 0.0, 0.012),  # how far the right hip leads; it also takes up an error in the heading
     # What is not known of the camera is fitted with the shape.
     Size("near_foot_drop", 0.0, 0.006),  # its height
-    Size("near_leg_forward", 0.0, 0.012),  # an error in the heading, or a twisted pelvis
     Size("pitch", 0.0, 0.08),  # how much more steeply it looks down at the hip
     Size("lens", 0.0, 0.08),  # and how much more for each body height below that
 )
@@ -38,8 +38,8 @@ SHAPE = {name: index for index, name in enumerate(_SIZES)}
 SHAPE_MEAN, SHAPE_SD, YOUTH = BODY_PX * np.array([size[1:4] for size in _SIZES.values()]).T.copy()
 SHAPE_WIDTHS = [SHAPE[name] for name in WIDTHS]
 SHAPE_LENGTHS = TRUNK_LENGTH, THIGH_LENGTH, SHANK_LENGTH = [SHAPE[name] for name in ("trunk", "thigh", "shank")]
-SHAPE_SIGNED = HALF_BREADTH, _NEAR_FOOT_DROP, NEAR_LEG_FORWARD = [
-    SHAPE[name] for name in ("half_breadth", "near_foot_drop", "near_leg_forward")
+SHAPE_SIGNED = HALF_BREADTH, _NEAR_FOOT_DROP, PELVIS_TWIST = [
+    SHAPE[name] for name in ("half_breadth", "near_foot_drop", "pelvis_twist")
 ]  # these change sign when the legs are exchanged
 SHAPE_CAMERA = _PITCH, _LENS = [SHAPE["pitch"], SHAPE["lens"]]
 
@@ -120,5 +120,5 @@ def place_joints(pose: Floats, shape: Floats, view: Floats, joints: Floats, move
         x = ahead * view[FORWARD] + rightward * view[LATERAL]
         y = below + closer * ray
         nearness = _SIDE_SIGN[joint] * view[COS_HEADING]
-        joints[joint, AT_X] = pose[X] + x - view[ROLL] * y + nearness * view[COS_HEADING] * shape[NEAR_LEG_FORWARD]
+        joints[joint, AT_X] = pose[X] + x - view[ROLL] * y + nearness * shape[PELVIS_TWIST]
         joints[joint, AT_Y] = pose[Y] + y + view[ROLL] * x + nearness * shape[_NEAR_FOOT_DROP]

@@ -27,7 +27,7 @@ from gaitviewer.biped.fitting.energy import (
 )
 from gaitviewer.biped.fitting.outline import PART_COUNT, draw_part
 from gaitviewer.biped.fitting.proposals import ALL_JOINTS, ALL_PARTS, IS_TILT, POSE_MOVED, POSE_STEPS
-from gaitviewer.biped.projection import COS_HEADING, FORWARD, LATERAL, SAGITTAL_SHARE, TILTS_SHOW_BELOW
+from gaitviewer.biped.projection import FORWARD, LATERAL, SAGITTAL_SHARE, TILTS_SHOW_BELOW
 from gaitviewer.common.arrays import Array, Floats, Ints
 from gaitviewer.silhouette.walk import CROP_WIDTH
 
@@ -223,7 +223,7 @@ def _follow(pose: Floats, view: Floats, shape: Floats, new_shape: Floats, dx: fl
     longer = new_shape[body.THIGH_LENGTH] - shape[body.THIGH_LENGTH]
     for value in range(body.POSE_SIZE):
         new[value] = pose[value]
-    twist = (new_shape[body.NEAR_LEG_FORWARD] - shape[body.NEAR_LEG_FORWARD]) * view[COS_HEADING]
+    twist = new_shape[body.PELVIS_TWIST] - shape[body.PELVIS_TWIST]
     if dx or dy or longer or twist:
         new[body.X], new[body.Y] = pose[body.X] + dx * view[FORWARD], pose[body.Y] + dy
         for side in range(2):
