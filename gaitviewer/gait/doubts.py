@@ -94,7 +94,9 @@ def find_doubts(walk: Walk, fit: Fit, height_m: float | None) -> tuple[Doubt, ..
 def _doubt_times(walk: Walk, fit: Fit, height_m: float | None) -> Iterator[Doubt]:
     """Yield the doubts that the user has not answered. One rate for a whole clip says nothing of a slowed part."""
     fault = None if walk.rate_from == "range" else find_time_fault(walk, fit, height_m)
-    if fault and (fault == "uneven" or walk.rate_from != "user"):
+    if fault and walk.obstruction == "company":  # its legs are a likelier cause than the clock
+        yield Doubt("steps unclear", "Times and speeds are withheld: a second figure's legs hide the steps.", _TIMED)
+    elif fault and (fault == "uneven" or walk.rate_from != "user"):
         yield _TIME_DOUBTS[fault]
     if walk.rate_from == "assumed":
         rate = f"{1 / np.median(np.diff(walk.times_s)):.3g} frames/s"

@@ -86,7 +86,8 @@ def test_an_aid_spoils_no_figure(studio, unspoilt, draw):
 
 def test_a_helper_in_the_outline_withholds_the_angles(studio):
     walks = studio.analyze(studio.shoot((Walker(), Walker(FIGURES["A"], middle=(-0.35, 0.3), seed=3)))[1]).walks
-    assert [walk.doubts[0] for walk in walks] == ["second figure in the outline"]
+    assert [walk.doubts[-1] for walk in walks] == ["second figure in the outline"]
+    assert not any("slow motion" in doubt for doubt in walks[0].doubts)
     assert walks[0].measures.mean("trunk_lean_deg") is None
 
 

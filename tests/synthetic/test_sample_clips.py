@@ -6,7 +6,7 @@ from gaitviewer import editing
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.corrections.entries import NO_CORRECTIONS
 from gaitviewer.pipeline.stages import analyze, revise
-from gaitviewer.skeleton import HANDLES
+from gaitviewer.skeleton import HANDLES, LINK_ENDS
 from gaitviewer.synthetic import sample
 from gaitviewer.synthetic.sample_clips import list_scenes
 from gaitviewer.synthetic.scene import RenderedClip
@@ -32,18 +32,19 @@ def test_the_manifest_names_each_clips_figure():
 def test_the_damaged_clip_is_fitted_badly_until_its_stance_is_dragged_right():
     truth = RenderedClip(list_scenes()[sample.DAMAGED][1]).truth
 
-    def worst_joint_error(analysis):
+    def worst_joint_error(analysis, joints):
         (walk,) = analysis.walks
         frames = slice(walk.walk.first_frame, walk.walk.last_frame + 1)
-        apart_px = [np.hypot(*(walk.fit.joints[:, JOINT[h]] - truth.joints_px[h][frames]).T) for h in HANDLES]
+        apart_px = [np.hypot(*(walk.fit.joints[:, JOINT[h]] - truth.joints_px[h][frames]).T) for h in joints]
         return np.mean(apart_px / truth.height_px[frames], axis=1).max()
 
     automatic = analyze(sample.DAMAGED, corrections=NO_CORRECTIONS)
     (walk,) = automatic.walks
     frame = walk.fit.stance_frame
-    figure = walk.fit.figure(frame)
-    for handle in ("hip", "neck"):
-        figure = figure.dragged(handle, tuple(truth.joints_px[handle][frame]), keep_lengths=False)
-    mended = revise(automatic, editing.set_stance(NO_CORRECTIONS, walk, frame, figure))
-    assert worst_joint_error(automatic) > 0.12
-    assert worst_joint_error(mended) < 0.05
+    assert worst_joint_error(automatic, LINK_ENDS) > 0.12
+    for dragged, judged in ((("hip", "neck"), LINK_ENDS), (LINK_ENDS, HANDLES)):  # feet need their ankles placed
+        figure = walk.fit.figure(frame)
+        for handle in dragged:
+            figure = figure.dragged(handle, tuple(truth.joints_px[handle][frame]), keep_lengths=False)
+        mended = revise(automatic, editing.set_stance(NO_CORRECTIONS, walk, frame, figure))
+        assert worst_joint_error(mended, judged) < 0.05

@@ -176,4 +176,6 @@ class MeasurementMenu:
         clip, walk, frame = self._document.clip, self._document.walk_here, self._document.frame
         events = walk.measures.events if walk and clip and clip.is_up_to_date else ()
         near = [event for event in events if abs(event.moment - frame) <= _EVENT_REACH]
-        return min(near, key=lambda event: abs(event.moment - frame), default=None)
+        # One that was just moved here stays the one meant, even beside another.
+        moved_here = [event for event in near if event.by_hand and round(event.moment) == frame]
+        return min(moved_here or near, key=lambda event: abs(event.moment - frame), default=None)

@@ -210,10 +210,12 @@ def test_corrections_of_changed_footage_are_offered(user, video):
 def test_forgetting_a_clip_closes_it_and_leaves_only_the_footage(at_work, video, home):
     user = at_work
     user.press("K")
+    cached = f"{user.document.analysis.fingerprint}/*"
+    assert [*home.rglob(cached)]
     user.will(lambda dialog: next(b for b in dialog.buttons() if b.text() == "Forget").click())
     user.choose("Forget this clip…")
     assert (user.document.clips, user.window.files.recent(), list(video.parent.iterdir())) == ([], [], [video])
-    assert not [*home.rglob("*.json"), *home.rglob("*.npz")]
+    assert not [*home.rglob("*.json"), *home.rglob(cached)]
 
 
 def test_footage_is_deleted_only_once_the_picture_has_let_go_of_it(at_work, video, monkeypatch):
