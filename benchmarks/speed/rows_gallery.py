@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.speed.bench import Figure, time_call
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
-from gaitviewer.recognition.methods import DEFAULT_METHOD, compute_signature, get_signature_key
+from gaitviewer.recognition.methods import DEFAULT_METHOD, VIEW, compute_signature, get_signature_key
 from gaitviewer.recognition.records import build_record
 from gaitviewer.settings import DEFAULTS
 from gaitviewer.storage.gallery_database import transaction
@@ -26,13 +26,14 @@ def crowd(path, clips, count):
     real = np.array([compute_signature(clip.walks[0], DEFAULT_METHOD) for clip in clips])
     one_step = replace(walk.walk.section(0, walk.walk.first_frame + 15), pictures=None)
     record = replace(build_record(clips[0], walk), crops=encode_walk(one_step))
+    view = get_signature_key(VIEW, DEFAULTS.preset)
     Gallery(path, create=True)
     with transaction(path, write=True) as database:
         for number in range(count):
             if number % WALKS_EACH == 0:
                 person = np.tensordot(random.dirichlet(np.ones(len(real))), real, 1)
             signature = person + real.std(axis=0) * random.standard_normal(person.shape, np.float32)
-            signatures = {get_signature_key(DEFAULT_METHOD, DEFAULTS.preset): signature}
+            signatures = {get_signature_key(DEFAULT_METHOD, DEFAULTS.preset): signature, view: record.signatures[view]}
             location = record.location._replace(fingerprint=str(number))
             insert_walk(
                 database, f"No. {number // WALKS_EACH}", replace(record, location=location, signatures=signatures)

@@ -13,8 +13,8 @@ class MeasuredError(NamedTuple):
 # The report prints these, and every "within the measured error" follows from them. See docs/benchmarks.
 MEASURED_ERRORS = {
     "thigh": MeasuredError(3.5, "°", "thigh"),  # mean absolute, against Vicon on real people
-    "knee": MeasuredError(5, "°", "knee"),
-    "ankle": MeasuredError(4.5, "°", "ankle"),
+    "knee": MeasuredError(5.4, "°", "knee"),
+    "ankle": MeasuredError(4, "°", "ankle"),
     "event": MeasuredError(15, " ms", "events"),
     "length": MeasuredError(3, "%", "speed and stride length"),  # on rendered motion capture
     "knee_max_deg": MeasuredError(4, "°", "peak knee flexion"),  # SD of the near minus the far leg, in healthy people

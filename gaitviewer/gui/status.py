@@ -12,6 +12,7 @@ from gaitviewer.settings import label_source
 _SAID_FOR_MS = 7000
 _NOTICEABLE_MS = 250  # a refit that is done sooner shows no bar
 _BAR_PX = 150
+_ONE_VIEW_DEG = 120  # of change in the heading, beyond which no one direction describes a walk
 _HINT = "Drag a joint to correct it.  Scroll to zoom.  F1 lists the keys."
 
 
@@ -69,7 +70,9 @@ class Status(QStatusBar):
         if analysed:
             walk, moving = analysed.walk, analysed.measures.movement.capitalize()
             view = f"seen {abs(walk.view_deg):.0f}° off the side view"
-            facts = [f"{moving}, facing {walk.direction}", view, label_source(walk.source)]
+            curves = walk.headings_deg.max() - walk.headings_deg.min() > _ONE_VIEW_DEG
+            facts = [f"{moving}, seen from several sides"] if curves else [f"{moving}, facing {walk.direction}", view]
+            facts.append(label_source(walk.source))
             facts[:0] = [doubt.label.capitalize() for doubt in analysed.measures.doubts]
         self.about_walk.setText("  ·  ".join(facts))
 

@@ -104,5 +104,5 @@ def test_the_report_and_the_table_keep_labels_as_text_and_lose_no_long_comment(t
     write_study(result, tmp_path / "a.csv")
     first, second = (" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "a.pdf").pages)
     assert "$a^{$ against =1+1" in first and "51 ± 1 71 ± 1 +20 +14 to +26 higher" in first
-    assert "last" in second and "knee 5°" in second
+    assert "last" in second and "knee 5.4°" in second
     assert "knee_max_deg,'=1+1,$a^{$,51," in (tmp_path / "a.csv").read_text()
