@@ -103,7 +103,9 @@ def row_stalls(bench: Bench) -> Iterator[Figure]:
         gallery.enrol_files(lambda: people, then=window.identify.identify)
 
     def export() -> None:
-        window.exporting.export(driver.document.clips, [key for key in FORMATS if key != "trc"], bench.folder / "out")
+        window.exporting.export(
+            driver.document.clips, [key for key in FORMATS if key not in ("trc", "c3d")], bench.folder / "out"
+        )
 
     for what, begin in (
         ("analysis", lambda: window.files.open_paths([clip])),
