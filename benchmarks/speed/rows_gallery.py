@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.speed.bench import Figure, time_call
+from benchmarks.speed.rows_analysis import measure_peak_memory_mb
 from gaitviewer.pipeline.stages import analyze
 from gaitviewer.recognition.gallery import Gallery
 from gaitviewer.recognition.methods import DEFAULT_METHOD, VIEW, compute_signature, get_signature_key
@@ -46,8 +47,10 @@ def row_gallery(bench):
     crowd(path, clips, count)
     gallery, probe = Gallery(path), analyze(bench.copy_clip("720p"))
     what = f"a gallery of {count:,} walks"
+    yield Figure(f"Learn {what}, once after each change", time_call(Gallery(path).prepare), "s")
     opening = time_call(lambda: (Gallery(path).people(), gallery.prepare()))
-    yield Figure(f"Open {what}, ready to identify", opening, "s", at_most=2)
+    yield Figure(f"Open {what}, ready to identify", opening, "s", at_most=0.5)
     yield Figure(f"Identify one walk in {what}", time_call(lambda: gallery.identify(probe)), "s", at_most=0.3)
     yield Figure(f"Enrol one more in {what}", time_call(lambda: gallery.enroll("Ada", clips[1])), "s", at_most=1)
     yield Figure("Learn it again afterwards, in the background", time_call(gallery.prepare), "s")
+    yield Figure("Peak memory for all that", measure_peak_memory_mb(), "MB", at_most=1000)

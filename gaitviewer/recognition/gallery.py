@@ -1,7 +1,7 @@
 """A gallery to enrol people in and identify walks against. Any thread may call it."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -11,13 +11,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.arrays import Array, Pixels
+from gaitviewer.common.lazy_list import LazyList
 from gaitviewer.common.progress import Progress, scale_progress, silent
 from gaitviewer.errors import GaitviewerError, NoWalkError
 from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.recognition.audit import FEWEST_TO_CHECK, Finding, audit, find_lookalike
 from gaitviewer.recognition.identification import FEWEST_TO_CALIBRATE, Identification, Identifier
+from gaitviewer.recognition.learnt import LEARNING_VERSION, keep_learnt, restore_learnt
 from gaitviewer.recognition.matcher import Signature
 from gaitviewer.recognition.matchers.training import Training
 from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, VIEW, get_signature_key
@@ -263,7 +265,8 @@ class Gallery:
         if not self.sources():
             raise GaitviewerError(f"{self.path}: this gallery is empty. Enrol someone first.")
 
-    def _train(self, selection: _Selection, progress: Progress) -> Identifier:
+    def _train(self, selection: _Selection, progress: Progress, keeps: bool = True) -> Identifier:
+        """Return the method trained on the selection. `keeps` is False where the gallery is about to change."""
         method, resegmented, left_out, shortlist = selection
         with self._training_lock:
             revision = self.revision()
@@ -277,14 +280,43 @@ class Gallery:
                         f"{self.path}: this very footage is all that the gallery holds, and a walk is never "
                         "matched with itself. Enrol another walk first."
                     )
-                ids, names = [walk.id for walk in walks], [walk.person for walk in walks]
-                share = scale_progress(progress, 0, _SIGNATURES_SHARE)
-                signatures, views_deg = self._load(walks, selection, revision, share)
-                progress(_SIGNATURES_SHARE, "Learning the gallery")
-                training = self.training() if method == DEFAULT_METHOD else None
-                identifier = Identifier(method, signatures, names, self.settings.preset, ids, views_deg, training)
-                self._trained[slot] = key, identifier
+                self._trained.pop(slot, None)  # a large one is not held twice
+                is_usual = method == DEFAULT_METHOD and not slot[1]
+                self._trained[slot] = key, self._learn(walks, selection, revision, is_usual, keeps, progress)
             return self._trained[slot][1]
+
+    def _learn(
+        self,
+        walks: list[EnrolledWalk],
+        selection: _Selection,
+        revision: int,
+        is_usual: bool,
+        keeps: bool,
+        progress: Progress,
+    ) -> Identifier:
+        method, preset = selection.method, self.settings.preset
+        ids, names = [walk.id for walk in walks], [walk.person for walk in walks]
+        training = self.training() if method == DEFAULT_METHOD else None
+        key = repr(
+            (
+                get_signature_key(method, preset, bool(selection.resegmented)),
+                sorted(selection.resegmented),
+                LEARNING_VERSION,
+            )
+        )
+
+        def restore(learnt: Mapping[str, Array]) -> Identifier:
+            signatures = LazyList(len(walks), lambda: self._load(walks, selection, revision, silent)[0])
+            return Identifier(method, signatures, names, preset, ids, learnt["views_deg"].tolist(), training, learnt)
+
+        if is_usual and (identifier := restore_learnt(self._file, key, restore)):
+            return identifier
+        signatures, views_deg = self._load(walks, selection, revision, scale_progress(progress, 0, _SIGNATURES_SHARE))
+        progress(_SIGNATURES_SHARE, "Learning the gallery")
+        identifier = Identifier(method, signatures, names, preset, ids, views_deg, training)
+        if is_usual and keeps:
+            keep_learnt(self._file, key, revision, identifier, len(walks))
+        return identifier
 
     def _load(
         self, walks: Sequence[EnrolledWalk], selection: _Selection, revision: int, progress: Progress
@@ -310,7 +342,7 @@ class Gallery:
         cues, view = (
             record.signatures[get_signature_key(name, self.settings.preset)] for name in (DEFAULT_METHOD, VIEW)
         )
-        identifier = self._train(_Selection(DEFAULT_METHOD, choose_resegmented(self.sources())), silent)
+        identifier = self._train(_Selection(DEFAULT_METHOD, choose_resegmented(self.sources())), silent, keeps=False)
         answer = identifier.identify([cues], [view.item()])
         if find_lookalike(answer) in (None, person):
             return None

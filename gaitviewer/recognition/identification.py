@@ -1,13 +1,14 @@
 """From scores to an answer: a ranking, and a name only if a stranger would hardly have come so close."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaitviewer.common.arrays import Floats, Ints
+from gaitviewer.common.arrays import Array, Floats, Ints
+from gaitviewer.common.lazy_list import LazyList
 from gaitviewer.errors import NoWalkError
 from gaitviewer.recognition.matcher import Matcher, Scores, Signature
 from gaitviewer.recognition.matchers.combined import CombinedMatcher
@@ -96,19 +97,39 @@ class Identifier:
         walk_ids: Sequence[int] | None = None,
         views_deg: Sequence[float] | None = None,
         training: Training | None = None,
+        learnt: Mapping[str, Array] | None = None,
     ) -> None:
-        """Take the gallery's walks, passing over those of which the method could make no signature."""
-        usable = [walk for walk, signature in enumerate(signatures) if len(signature)]
+        """Take the gallery's walks, passing over those of which the method could make no signature.
+
+        With `learnt`, from `to_arrays` for the same walks, no signature is read until another view needs them.
+        """
+        usable = learnt["usable"].tolist() if learnt else [walk for walk, each in enumerate(signatures) if len(each)]
+        self._usable, self._all_views_deg = usable, np.zeros(len(names)) if views_deg is None else np.array(views_deg)
         self.method, self.names = method, sorted({names[walk] for walk in usable})
         numbers = {name: number for number, name in enumerate(self.names)}
-        self._signatures = [signatures[walk] for walk in usable]
+        self._signatures = LazyList.select(signatures, usable)
         self._people = np.array([numbers[names[walk]] for walk in usable], int)
         self._walk_ids = (np.arange(len(names)) if walk_ids is None else np.array(walk_ids))[usable]
-        self._views_deg = (np.zeros(len(names)) if views_deg is None else np.array(views_deg))[usable]
+        self._views_deg = self._all_views_deg[usable]
         kind = get_matcher(method)
-        learnt: dict[str, Any] = {"training": training} if training and kind is CombinedMatcher else {}
-        self._build = lambda signatures, people: kind(signatures, people, preset, **learnt)
+        trained: dict[str, Any] = {"training": training} if training and kind is CombinedMatcher else {}
+        self._build = lambda signatures, people: kind(signatures, people, preset, **trained)
         self._comparisons: dict[bytes, _Comparison] = {}
+        if learnt:
+            walks = learnt["walks"]
+            matcher = CombinedMatcher(
+                LazyList.select(self._signatures, walks), self._people[walks], preset, training, learnt
+            )
+            comparison = self._comparisons[walks.tobytes()] = _Comparison(walks, matcher, self._build)
+            comparison.impostors = Impostors(*learnt["impostors"].tolist())
+
+    def to_arrays(self) -> dict[str, Array]:
+        """Return what `combined` learns for the gallery's usual view."""
+        usual = self._compare_from(float(np.median(self._views_deg)))
+        assert isinstance(usual.matcher, CombinedMatcher)
+        own = {"usable": self._usable, "views_deg": self._all_views_deg, "walks": usual.walks}
+        own["impostors"] = astuple(usual.impostors)
+        return usual.matcher.to_arrays() | {name: np.asarray(values) for name, values in own.items()}
 
     def prepare(self) -> None:
         """Learn now what a probe from the gallery's usual view will need."""

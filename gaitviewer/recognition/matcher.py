@@ -36,6 +36,7 @@ class Matcher(ABC):
     label: ClassVar[str]
     description: ClassVar[str]  # one line, for a tooltip
     version: ClassVar[int] = 1  # raise it when `signature` changes, and galleries compute theirs again
+    scores_first_rows: ClassVar[bool] = False  # and learns from the other rows of a few hundred walks only
     impostor_spread: float | None = None  # the deviation of scores between different people, if it is always alike
     impostor_freedom: ClassVar[int] = 30  # of Student's t for those scores; fewer where look-alikes stand out more
 
@@ -80,3 +81,10 @@ class SilhouetteMatcher(Matcher):
 def sample_evenly(count: int, most: int) -> Ints:
     """Return all of `count` indices, or `most` of them evenly spaced."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def choose_training_set(people: Ints, most: int) -> Ints:
+    """Return at most this many walks, spread over the gallery and keeping each person's together."""
+    count = int(people.max()) + 1
+    chosen = np.flatnonzero(np.isin(people, sample_evenly(count, max(most * count // len(people), most // 4))))
+    return chosen[sample_evenly(len(chosen), most)]

@@ -31,9 +31,10 @@ class Impostors:
     @classmethod
     def measure(cls, whole: Matcher, build: Callable[[Sequence[Signature], Ints], Matcher]) -> Self:
         """Score enrolled walks against the other people, by matchers that were trained without them."""
-        folds, cohort = whole.people % _FOLDS, []
+        walks, cohort = _select_cohort(whole), []
+        folds = np.unique(whole.people[walks], return_inverse=True)[1] % _FOLDS
         for fold in np.unique(folds):
-            rest, out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            rest, out = walks[folds != fold], walks[folds == fold]
             without = build(
                 [whole.signatures[n] for n in rest.tolist()], np.unique(whole.people[rest], return_inverse=True)[1]
             )
@@ -72,6 +73,13 @@ class Impostors:
         from scipy.special import stdtrit
 
         return float(self.mean + self.spread * stdtrit(self.freedom, (1 - FALSE_MATCH_RATE) ** (1 / people)))
+
+
+def _select_cohort(whole: Matcher) -> Ints:
+    """Return the walks to measure by: of a large gallery, only those that were read whole, which are plenty."""
+    walks = np.arange(len(whole.people))
+    read_whole = walks[[len(signature) > 1 for signature in whole.signatures]]
+    return read_whole if whole.scores_first_rows and len(np.unique(whole.people[read_whole])) > 1 else walks
 
 
 def describe_chance(chance: float) -> str:

@@ -10,14 +10,15 @@ import numpy as np
 from gaitviewer.common.arrays import Array
 
 
-def read_arrays(stored: bytes, names: Iterable[str], most_bytes: int) -> dict[str, Array]:
-    """Return those of the named arrays that are there, or raise ValueError. Nothing is unpickled."""
+def read_arrays(stored: bytes, names: Iterable[str] | None, most_bytes: int) -> dict[str, Array]:
+    """Return those of the named arrays that are there, or with None all, or raise ValueError. Nothing is unpickled."""
     arrays = {}
     try:
         with zipfile.ZipFile(io.BytesIO(stored)) as archive:
             if sum(member.file_size for member in archive.infolist()) > most_bytes:
                 raise ValueError(f"they take more than {most_bytes // 10**6} MB")
-            for name in (name for name in names if f"{name}.npy" in archive.namelist()):
+            there = [member.removesuffix(".npy") for member in archive.namelist() if member.endswith(".npy")]
+            for name in there if names is None else (name for name in names if name in there):
                 with archive.open(f"{name}.npy") as member:
                     np.lib.format.read_magic(member)
                     shape, _, kind = np.lib.format.read_array_header_1_0(member)

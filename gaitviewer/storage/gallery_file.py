@@ -4,7 +4,7 @@ import dataclasses
 import sqlite3
 import unicodedata
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -18,6 +18,7 @@ from gaitviewer.corrections.entries import Corrections
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage.gallery_database import (
+    LEARNT_TABLE,
     MASK_VERSIONS_TABLE,
     TRAINING_TABLE,
     build_damage_error,
@@ -38,6 +39,7 @@ from gaitviewer.video.fingerprint import list_names
 
 MAX_NAME_LENGTH = 200
 _NUMBER = np.dtype("<f4")
+_FIRST_ROW_BITS = 2**63 - 2**32  # of a checksum; SQLite's integers are signed
 _WALK_COLUMNS = f"walks.id, name, clip, direction, source, number, network, {', '.join(WalkLocation._fields)}"
 
 _Rows = TypeVar("_Rows")
@@ -163,6 +165,7 @@ class GalleryFile:
         """Erase these walks, and anyone who is left with none."""
         with transaction(self.path, write=True) as database:
             database.executemany("DELETE FROM walks WHERE id = ?", [(walk_id,) for walk_id in walk_ids])
+            database.execute("DROP TABLE IF EXISTS learnt")  # it describes them too
             _drop_people_without_walks(database)
         try:
             erase_remnants(self.path)
@@ -172,16 +175,41 @@ class GalleryFile:
                 "stray copies of names. The next removal will do so; it needs free space as large as the gallery."
             ) from error
 
-    def signatures(self, keys: Mapping[int, SignatureKey]) -> dict[int, Floats]:
-        """Return the signature with the key given for each walk, where it is stored whole."""
-        query = "SELECT columns, checksum, numbers FROM signatures WHERE walk = ? AND method = ? AND recipe = ?"
+    def signatures(self, keys: Mapping[int, SignatureKey], first_rows: Container[int] = ()) -> dict[int, Floats]:
+        """Return the signature with the key given for each walk, where it is stored whole.
+
+        Of the walks in `first_rows`, only the first row is read.
+        """
+        query = """SELECT rowid, columns, checksum FROM signatures WHERE walk = ? AND method = ? AND recipe = ?
+            AND typeof(numbers) = 'blob' AND typeof(checksum) = 'integer' AND typeof(columns) = 'integer'"""
         found = {}
         with transaction(self.path) as database:
             for walk_id, key in keys.items():
-                for columns, checksum, numbers in database.execute(query, (walk_id, *key)):
-                    if isinstance(numbers, bytes) and checksum == _checksum(columns, numbers):
+                for row, columns, checksum in database.execute(query, (walk_id, *key)):
+                    with database.blobopen("signatures", "numbers", row, readonly=True) as blob:
+                        wanted = min(columns * _NUMBER.itemsize, len(blob)) if walk_id in first_rows else len(blob)
+                        numbers, is_part = blob.read(max(wanted, 0)), wanted < len(blob)
+                    if not (checksum ^ _checksum(columns, numbers)) & (_FIRST_ROW_BITS if is_part else -1):
                         found[walk_id] = np.frombuffer(numbers, _NUMBER).reshape(-1, columns)
         return found
+
+    def learnt(self, key: str) -> bytes | None:
+        """Return what a method has learnt from the gallery as it is now, if that was kept under this key."""
+        with transaction(self.path) as database:
+            query = "SELECT arrays FROM learnt WHERE key = ? AND revision = (SELECT revision FROM state)"
+            row = _has_table(database, "learnt") and database.execute(query, (key,)).fetchone()
+        return row[0] if row and isinstance(row[0], bytes) else None
+
+    def keep_learnt(self, key: str, arrays: memoryview, revision: int) -> None:
+        """Store it in place of any other, unless the gallery has changed since `revision`."""
+        with transaction(self.path, write=True) as database:
+            if database.execute("SELECT 1 FROM state WHERE revision = ?", (revision,)).fetchone():
+                database.execute(LEARNT_TABLE)
+                database.execute("DELETE FROM learnt")
+                query = "INSERT INTO learnt (rowid, key, revision, arrays) VALUES (1, ?, ?, zeroblob(?))"
+                database.execute(query, (key, revision, len(arrays)))
+                with database.blobopen("learnt", "arrays", 1) as blob:  # binding it would copy it twice
+                    blob.write(arrays)
 
     def keep_signatures(self, walk_id: int, signatures: Mapping[SignatureKey, Floats], revision: int) -> None:
         """Store what was computed again, unless the gallery has changed since `revision`."""
@@ -257,8 +285,11 @@ def _write_signatures(database: sqlite3.Connection, walk_id: int, signatures: Ma
         database.execute("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def _checksum(columns: object, numbers: bytes) -> int:
-    return zlib.crc32(numbers, zlib.crc32(repr(columns).encode()))
+def _checksum(columns: int, numbers: bytes) -> int:
+    """Return a CRC-32 of all the numbers, below one of the first row that lets it be read alone."""
+    first, rest = np.split(np.frombuffer(numbers, np.uint8), [max(columns * _NUMBER.itemsize, 0)])
+    of_first = zlib.crc32(first.data, zlib.crc32(repr(columns).encode()))
+    return of_first << 32 & _FIRST_ROW_BITS | zlib.crc32(rest.data, of_first)
 
 
 def _count_change(database: sqlite3.Connection) -> None:
