@@ -1,6 +1,6 @@
 """The pipeline's results: a clip's analysis, and that of each walk in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -31,6 +31,8 @@ class WalkAnalysis:
     fit: Fit
     corrections: Corrections  # those of this walk and of the clip as a whole
     settings: Settings
+    # The last result of `with_corrections`. A drag is previewed, and its end then asks for the same again.
+    _tried: list[Self] = field(default_factory=list, init=False)
 
     def __repr__(self) -> str:
         return f"<WalkAnalysis: frames {self.first_frame} to {self.last_frame}, {self.gait}, facing {self.direction}>"
@@ -119,7 +121,10 @@ class WalkAnalysis:
         """Return the analysis under corrections with the same drawn body, which leave the tracking as it is."""
         if corrections == self.corrections:
             return self
+        if tried := [each for each in self._tried if each.corrections == corrections]:
+            return tried[0]
         revised = replace(self, fit=apply_corrections(self.tracking, corrections), corrections=corrections)
+        self._tried[:] = [revised]
         if "distributions" in vars(self):
             vars(revised)["distributions"] = self.distributions
         return revised

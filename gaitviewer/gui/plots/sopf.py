@@ -58,7 +58,9 @@ class SopfPanel(WalkPanel):
         return compute
 
     def take(self, result: SopfTrace | None) -> None:
-        self._trace = result
+        earlier, self._trace = self._trace, result
+        if result and earlier and result.coordinates is earlier.coordinates and self.tabs.currentIndex() != _TIME:
+            return  # a correction that leaves the silhouettes alone
         if result and not self.across.count():
             from gaitviewer.charts.sopf import name_coordinate
 
