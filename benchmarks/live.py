@@ -118,20 +118,18 @@ def measure(window: MainWindow, lap: Path, minutes: float, folder: Path) -> Iter
         for start_s in np.arange(0, picture_s[-1] - walk.times_s[-1], lap_s):
             named = next((n for n in answers if walk.times_s[0] < n.middle_s - start_s < walk.times_s[-1]), None)
             waits_s.append(named.at_s - clock_s - start_s - walk.times_s[-1] if named else np.inf)
-            same += bool(named and named.answer and _summarise(named.answer) == _summarise(expected))
+            same += bool(named and named.answer and named.answer.match == expected.match)
     note = f"median {np.median(waits_s):.2f} s; masks from {' and '.join(sorted(gallery.sources()))} in the gallery"
     yield Figure("Longest wait for an answer, from the walk's last frame", max(waits_s), "s", at_most=1.5, note=note)
     note = f"{same} of {len(waits_s)} walks; {len(answers)} passes were seen"
-    yield Figure("The match and first name of the file's analysis", 100 * same / len(waits_s), "%", None, 100, note)
+    yield Figure(
+        'The name, or "nobody", that the file\'s analysis gives', 100 * same / len(waits_s), "%", None, 100, note
+    )
 
     third = peaks_mb[len(peaks_mb) // 3]
     note = f"from {third:.0f} MB, over {picture_s[-1] / 60:.1f} minutes in all"
     yield Figure("Growth of peak memory after the first third", 100 * (peaks_mb[-1] / third - 1), "%", 5, note=note)
     yield Figure("Processor time for each second of video", processor_s / picture_s[-1], "s")
-
-
-def _summarise(answer: Identification) -> tuple[str | None, str]:
-    return answer.match, answer.ranking[0].person
 
 
 def main() -> None:

@@ -92,7 +92,19 @@ def test_a_batch_leaves_no_file_behind(two_cores, tmp_path, monkeypatch):
 
 def test_a_worker_keeps_to_its_share_of_the_cores_where_opencv_ignores_the_limit(two_cores):
     def count(path, progress):
+        time.sleep(0.2)
+        progress(0.5, "Working")
         with mock.patch("cv2.getNumThreads", return_value=8):  # as on macOS
             return thread_pool.count_workers()
 
-    assert [outcome.result for outcome in batch.for_each("ab", count)] == [1, 1]
+    assert [outcome.result for outcome in batch.for_each("abcd", count)][:2] == [1, 1]
+
+
+def test_the_last_job_of_a_batch_takes_over_the_idle_cores(two_cores):
+    def count(path, progress):
+        deadline_s = time.monotonic() + 30 * (path.name == "b")
+        while thread_pool.count_workers() == 1 and time.monotonic() < deadline_s:
+            progress(0.5, "Working")
+        return thread_pool.count_workers()
+
+    assert [outcome.result for outcome in batch.for_each("ab", count)] == [1, 2]

@@ -7,11 +7,11 @@ Left and right are as the crop shows them, and so exchanged where it mirrors the
 import math
 
 import numpy as np
-from numba import njit
 
 from gaitviewer.biped.figure import JOINT, JOINTS
 from gaitviewer.biped.projection import COS_HEADING, FORWARD, LATERAL, RAY_PER_ROW, ROLL, SIN_HEADING, TOP_RAY
 from gaitviewer.common.arrays import Floats
+from gaitviewer.common.kernels import inlined_kernel
 from gaitviewer.silhouette.walk import BODY_PX
 from gaitviewer.skeleton import PARTS, SEGMENTS, SIDES, SKELETON, WIDTHS, Size, mirror_name
 
@@ -83,7 +83,7 @@ def build_pose(position_px: tuple[float, float], elevations_deg: dict[str, float
     return np.array([*position_px, *np.radians(angles_deg)])
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def measure_overextension(pose: Floats) -> float:
     """Return the radians by which the joints are bent further than joints go."""
     excess = 0.0
@@ -94,7 +94,7 @@ def measure_overextension(pose: Floats) -> float:
     return excess
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def place_joints(pose: Floats, shape: Floats, view: Floats, joints: Floats, moved: int) -> None:
     """Fill in the rows of `joints` whose bits are set in `moved`."""
     angle, sin, cos = -1, 0.0, 1.0

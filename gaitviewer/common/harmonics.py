@@ -12,9 +12,10 @@ def list_orders(count: int) -> Ints:
 
 def build_basis(phase: Floats, count: int) -> Floats:
     """Return (..., 1 + 2 * count): a constant, then each harmonic's cosine and sine, at phases in periods."""
-    columns = np.arange(2 * count + 1)
-    is_sine = (columns % 2 == 0) & (columns > 0)
-    return np.cos(2 * np.pi * phase[..., None] * list_orders(count) - np.pi / 2 * is_sine)
+    turns = np.exp(2j * np.pi * phase)[..., None] ** np.arange(count + 1)
+    basis = turns.view(turns.real.dtype)[..., 1:]  # the constant takes the place of its own sine
+    basis[..., 0] = 1
+    return basis
 
 
 def solve_ridge(design: Floats, values: Floats, weights: Floats, ridge: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
-from gaitviewer.common.arrays import Array, Floats
+from gaitviewer.common.arrays import Array, Floats, Ints
+from gaitviewer.common.kernels import kernel
 
 _KNOTS_PER_SIGMA = 3
 _REWEIGHTINGS = 3
@@ -21,26 +21,26 @@ def fit_locally(times_s: Floats, design: Floats, values: Floats, weights: Floats
     # In a gap or past the last usable frame, the window widens until it reaches some.
     after = np.searchsorted(usable, knots).clip(0, len(usable) - 1)
     nearest_s = np.minimum(np.abs(usable[after] - knots), np.abs(usable[(after - 1).clip(0)] - knots))
-    normal = _normal_equations(times_s, np.column_stack([design, values]), weights, knots, sigma_s + 0.7 * nearest_s)
+    widths_s, normal = sigma_s + 0.7 * nearest_s, np.zeros((count, design.shape[1], design.shape[1] + 1))
+    reaches = np.searchsorted(times_s, knots + 4 * np.array([-widths_s, widths_s]))
+    rows = np.column_stack([design, values, weights, times_s])
+    _sum_normal_equations(np.ascontiguousarray(rows), knots, widths_s, reaches, normal)
     solved = np.linalg.solve(normal[..., :-1], normal[..., -1:])[..., 0]
     return np.column_stack([np.interp(times_s, knots, column) for column in solved.T])
 
 
-@njit(cache=True, nogil=True)
-def _normal_equations(times_s: Floats, rows: Floats, weights: Floats, knots: Floats, widths: Floats) -> Floats:
-    """One system for each knot, (k, k + 1). The last column of `rows` holds the values."""
-    terms = rows.shape[1] - 1
-    normal = np.zeros((len(knots), terms, terms + 1))
+@kernel
+def _sum_normal_equations(rows: Floats, knots: Floats, widths: Floats, reaches: Ints, normal: Floats) -> None:
+    """Write one system for each knot, (k, k + 1). A row holds the terms, the value, its weight and its time."""
+    terms = normal.shape[1]
     for index in range(len(knots)):
-        knot, width = knots[index], widths[index]
-        for row in range(np.searchsorted(times_s, knot - 4 * width), np.searchsorted(times_s, knot + 4 * width)):
-            weight = weights[row] * np.exp(-0.5 * ((times_s[row] - knot) / width) ** 2)
+        for row in range(reaches[0, index], reaches[1, index]):
+            weight = rows[row, -2] * np.exp(-0.5 * ((rows[row, -1] - knots[index]) / widths[index]) ** 2)
             for i in range(terms):
                 for j in range(terms + 1):
                     normal[index, i, j] += weight * rows[row, i] * rows[row, j]
         for i in range(terms):
             normal[index, i, i] += _RIDGE * (normal[index, i, i] + normal[index, 0, 0]) + 1e-100
-    return normal
 
 
 def fit_local_line(
@@ -56,6 +56,11 @@ def fit_local_line(
         misses = np.abs(values - fitted)
         trust = weights / (1 + (misses / (3 * np.median(misses[weights > 0]) + 1e-9)) ** 2) ** 2
     return fitted, line[:, 1]
+
+
+def average(times_s: Floats, values: Floats, sigma_s: float) -> Floats:
+    """Return a Gaussian mean around each of some uneven times."""
+    return fit_locally(times_s, np.ones((len(values), 1)), values, np.ones(len(values)), sigma_s)[:, 0]
 
 
 def smooth(values: Floats, width: float, weights: Floats | None = None) -> Floats:

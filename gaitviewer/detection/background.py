@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit
 
 from gaitviewer.common.arrays import Array, Floats, Pixels
+from gaitviewer.common.kernels import inlined_kernel, kernel
 from gaitviewer.detection.illumination import BLACK_OFFSET, LOG_UNIT, measure_light_change
 from gaitviewer.detection.transforms import build_scaling, clear_outside, resample
 from gaitviewer.video.clip import Size
@@ -95,7 +95,8 @@ class BackgroundModel:
         gains = _estimate_gains(small, self._warp_to_frame(self._median, to_canvas))
         if self._to_canvas is not None:
             small = resample(_replace_rim(small), np.linalg.inv(to_canvas), self._canvas, repeat_edge=True)
-        labels = _classify(small, gains, self._median, self._samples, self._bandwidth)
+        labels = np.zeros(self._bandwidth.shape, np.uint8)
+        _classify(small, gains, self._median, self._samples, self._bandwidth, labels)
         left, top, width, height = cv2.boundingRect(labels)
         if width:
             part = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
@@ -166,12 +167,14 @@ def _replace_rim(picture: Pixels) -> Pixels:
 
 
 def _compute_median(pictures: Sequence[Pixels]) -> Pixels:
-    return _select_middle_row(np.stack(pictures).reshape(len(pictures), -1)).reshape(pictures[0].shape)
+    stacked = np.stack(pictures)
+    _sort_half(stacked.reshape(len(pictures), -1))
+    return stacked[len(pictures) // 2].copy()
 
 
-@njit(cache=True, nogil=True)
-def _select_middle_row(values: Pixels) -> Pixels:
-    """Return each column's median, by exchanges on whole blocks at once: thirty times `np.median`'s speed."""
+@kernel
+def _sort_half(values: Pixels) -> None:
+    """Bring each column's median to its middle, by exchanges on whole blocks: thirty times `np.median`'s speed."""
     count, length = values.shape
     for start in range(0, length, 2048):
         for sweep in range(count // 2 + 1):
@@ -179,37 +182,35 @@ def _select_middle_row(values: Pixels) -> Pixels:
                 upper, lower = values[row, start : start + 2048], values[row + 1, start : start + 2048]
                 for i in range(len(upper)):
                     upper[i], lower[i] = min(upper[i], lower[i]), max(upper[i], lower[i])
-    return values[count // 2].copy()
 
 
-@njit(cache=True, nogil=True)
 def _estimate_gains(picture: Pixels, reference: Pixels) -> Floats:
     """Return the gain of each channel that brings a picture to the reference's exposure."""
-    step, gains = max(picture.shape[1] // _GRID, 1), np.ones(3)
-    for channel in range(3):
-        own, usual = picture[::step, ::step, channel].flatten(), reference[::step, ::step, channel].flatten()
-        unsaturated = np.maximum(own, usual) < _SATURATED
-        if unsaturated.any():
-            gains[channel] = np.median((usual[unsaturated] + BLACK_OFFSET) / (own[unsaturated] + BLACK_OFFSET))
-    return gains
+    step = max(picture.shape[1] // _GRID, 1)
+    own, usual = (each[::step, ::step].reshape(-1, 3).T.astype(np.float32, order="C") for each in (picture, reference))
+    unsaturated = np.maximum(own, usual) < _SATURATED
+    gains = np.sort(np.where(unsaturated, (usual + BLACK_OFFSET) / (own + BLACK_OFFSET), np.inf))
+    counts = unsaturated.sum(axis=1)
+    return np.where(counts, gains[range(3), counts // 2], np.float64(1))
 
 
 def _apply_gains(picture: Pixels, gains: Floats) -> Pixels:
     return cv2.transform(picture, np.column_stack([np.diag(gains), BLACK_OFFSET * (gains - 1)]))
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def _apply_gain(value: int, gain: float, usual: int) -> float:
     """Return a value corrected for exposure. One that is saturated may be any brighter."""
     exposed = min((value + BLACK_OFFSET) * gain - BLACK_OFFSET, 255.0)
     return max(exposed, float(usual)) if value >= _SATURATED else exposed
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _classify(picture: Pixels, gains: Floats, median: Pixels, samples: Pixels, bandwidth: Floats) -> Pixels:
-    """Return 0 where the background explains a pixel, and elsewhere how the pixel differs from it."""
+@kernel
+def _classify(
+    picture: Pixels, gains: Floats, median: Pixels, samples: Pixels, bandwidth: Floats, labels: Pixels
+) -> None:
+    """Write how each pixel that the background does not explain differs from it."""
     height, width = bandwidth.shape
-    labels = np.zeros((height, width), np.uint8)
     gaps, row_gains = np.empty(3 * width, np.float32), np.empty(3 * width, np.float32)
     offset = np.float32(BLACK_OFFSET)
     for i in range(3 * width):
@@ -245,4 +246,3 @@ def _classify(picture: Pixels, gains: Floats, median: Pixels, samples: Pixels, b
             ratio = (red + green + blue) / (float(usual[0]) + float(usual[1]) + float(usual[2]) + 1)
             tint = (red - ratio * usual[0]) ** 2 + (green - ratio * usual[1]) ** 2 + (blue - ratio * usual[2]) ** 2
             labels[y, x] = _TINTED if tint > 6 * variance else _SHADED if _DARKEST_SHADOW < ratio < 1 else _UNTINTED
-    return labels

@@ -13,7 +13,7 @@ from gaitviewer.detection.transforms import build_scaling
 from gaitviewer.video.clip import Clip, Size
 
 WORKING_AREA = 640 * 360  # a walker a third as tall as the picture still has more pixels than a crop
-_MEMORY_BYTES = 230e6
+_MEMORY_BYTES = 350e6  # 17 s at 30 frames/s; a longer clip is decoded more than once
 _BLOCK_FRAMES, _BLOCKS_KEPT = 16, 3  # for frames that are wanted again after their chunk has gone
 _CALM_S, _CALM_INTERVAL_S = 0.7, 0.12  # after this long without change, a look this often will do
 _TINY, _CHANGE_LEVELS, _STRAY_PX = (
@@ -84,24 +84,30 @@ class FrameStore:
 
     def _decode(self, chunk: range) -> Iterator[Pixels]:
         """Yield a chunk's pictures. While nothing moves few are converted, and each stands for those that follow."""
-        # One array goes back to the system when it is freed, as hundreds of separate pictures do not.
-        shape = (len(chunk), self.size[1], self.size[0], 3)
-        if len(self.chunks) > 1:
-            _spare_buffer.clear()
-            unused = iter(np.empty(shape, np.uint8))
-        else:
-            self._buffer = _take_buffer(math.prod(shape))
-            unused = iter(self._buffer[: math.prod(shape)].reshape(shape))
-        calm, calm_from_s, latest_s = None, 0.0, -np.inf
+        unused = None if self.clip.holds_frames else iter(self._make_room(len(chunk)))
+        calm, calm_from_s, looked_s = None, 0.0, -np.inf
         for frame in chunk:
             time_s = self.times_s[frame]
-            if latest_s - calm_from_s < _CALM_S or time_s - latest_s > _CALM_INTERVAL_S:
-                picture, latest_s = next(unused), time_s
-                picture[:] = self.clip.frame(frame, self.size)
-                tiny = cv2.resize(picture, None, fx=_TINY, fy=_TINY)
+            is_due = time_s - looked_s > _CALM_INTERVAL_S
+            if looked_s - calm_from_s < _CALM_S or is_due:
+                picture = self.clip.frame(frame, self.size)
+                if unused:
+                    np.copyto(place := next(unused), picture)
+                    picture = place
+            if is_due:
+                tiny, looked_s = cv2.resize(picture, None, fx=_TINY, fy=_TINY), time_s
                 if calm is None or np.count_nonzero(cv2.absdiff(tiny, calm) > _CHANGE_LEVELS) > _STRAY_PX:
                     calm, calm_from_s = tiny, time_s
             yield picture
+
+    def _make_room(self, frames: int) -> Pixels:
+        """Return one array, which goes back to the system when it is freed, as hundreds of pictures do not."""
+        shape = (frames, self.size[1], self.size[0], 3)
+        if len(self.chunks) > 1:
+            _spare_buffer.clear()
+            return np.empty(shape, np.uint8)
+        self._buffer = _take_buffer(math.prod(shape))
+        return self._buffer[: math.prod(shape)].reshape(shape)
 
     def __getitem__(self, frame: int) -> Pixels:
         for chunk, pictures in self._kept.items():

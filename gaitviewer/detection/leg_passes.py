@@ -7,9 +7,10 @@ import numpy as np
 from scipy.ndimage import find_objects, label
 
 from gaitviewer.common.arrays import Bools, Floats
+from gaitviewer.common.smoothing import average
 from gaitviewer.detection.frame_store import FrameStore
 from gaitviewer.detection.passes import FEWEST_FRAMES, Pass, build_passes, find_runs, measure_path
-from gaitviewer.detection.top_view import TopView, average
+from gaitviewer.detection.top_view import TopView
 from gaitviewer.detection.tracks import Track
 
 _JITTER_S, _STEP_S = 0.05, 0.4

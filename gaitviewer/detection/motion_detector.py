@@ -1,7 +1,7 @@
 """A first, coarse pass over a clip: the camera's motion, the background, and tracks of what moves."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 
 import cv2
@@ -82,39 +82,41 @@ class MotionDetector:
             yield frame, cv2.extractChannel(picture, 0)
 
     def _subtract_background(self, chunk: range, progress: Progress) -> Iterator[tuple[int, Pixels]]:
-        views: list[BackgroundSample] = []
-        smalls = np.empty((len(chunk), *self._small_size[::-1], 3), np.uint8)
+        pictures: list[Pixels] = []
         for picture in self.store.read(chunk):
-            progress(len(views) / len(chunk) / 2, "Reading the video")
-            repeated = views and picture is views[-1].picture
-            views.append(views[-1] if repeated else self._make_sample(picture, smalls[len(views)]))
-        for model in self._build_models(chunk, views):
+            progress(len(pictures) / len(chunk) / 2, "Reading the video")
+            pictures.append(picture)
+        made: dict[int, BackgroundSample] = {}
+
+        def view(frame: int) -> BackgroundSample:
+            picture = pictures[frame - chunk.start]  # one may stand for many
+            return made.get(id(picture)) or made.setdefault(id(picture), self._make_sample(picture))
+
+        for model in self._build_models(chunk, view):
             self._plates.append(model.build_plate())
             latest = None
             for frame in filter(self._is_searched, model.frames):
                 progress((1 + (frame - chunk.start) / len(chunk)) / 2, "Looking for walkers")
-                if views[frame - chunk.start] is not latest:
-                    latest = views[frame - chunk.start]
+                if view(frame) is not latest:
+                    latest = view(frame)
                     changed = model.detect_foreground(frame, latest.small)
                 yield frame, changed
 
     def _is_searched(self, frame: int) -> bool:
         return frame % self.spacing == 0 or frame == len(self.store) - 1
 
-    def _make_sample(self, picture: Pixels, into: Pixels | None = None) -> BackgroundSample:
-        return BackgroundSample(
-            picture, cv2.resize(picture, self._small_size, into, interpolation=cv2.INTER_AREA), np.eye(3)
-        )
+    def _make_sample(self, picture: Pixels) -> BackgroundSample:
+        return BackgroundSample(picture, cv2.resize(picture, self._small_size, interpolation=cv2.INTER_AREA), np.eye(3))
 
-    def _build_models(self, chunk: range, views: list[BackgroundSample]) -> Iterator[BackgroundModel]:
-        small = [view.small for view in views]
-        shifts = self.store.camera_shifts
-        if is_static(small):
+    def _build_models(self, chunk: range, view: Callable[[int], BackgroundSample]) -> Iterator[BackgroundModel]:
+        searched, shifts = [view(frame) for frame in chunk if self._is_searched(frame)], self.store.camera_shifts
+        if is_static([sample.small for sample in searched]):
             empty = None if self.empty_scene is None else self._make_sample(self.empty_scene)
-            samples = select_static_samples(self._extend_samples(chunk, views), empty)
+            samples = select_static_samples(self._extend_samples(chunk, searched), empty)
             yield BackgroundModel(chunk, None, samples, self._small_size)
             return
-        path, centre = estimate_camera_path(small), np.array([self._small_size]) / 2
+        views = list(map(view, chunk))
+        path, centre = estimate_camera_path([sample.small for sample in views]), np.array([self._small_size]) / 2
         changes = np.linalg.solve(path[1:], path[:-1])
         steps = [transform_points(centre, change)[0] - centre[0] for change in changes]
         growth = np.cumsum([0, *(np.log(measure_magnification(centre[0], change)) for change in changes)])
@@ -137,7 +139,7 @@ class MotionDetector:
         spacing, stop = max(needed // SAMPLE_COUNT, 1), max(chunk.stop, needed)
 
         def sample(frame: int) -> BackgroundSample:
-            own = views[frame - chunk.start].picture.copy() if frame in chunk else None
+            own = store[frame].copy() if frame in chunk else None
             return self._make_sample(store.clip.frame(frame, store.size) if own is None else own)
 
         frames = range(-(-(stop - needed) // spacing) * spacing, stop, spacing)

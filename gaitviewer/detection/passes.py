@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Floats
-from gaitviewer.common.smoothing import fit_local_line, fit_locally
+from gaitviewer.common.smoothing import average, fit_local_line, fit_locally
 from gaitviewer.detection.frame_store import FrameStore
 from gaitviewer.detection.refusals import is_approaching
-from gaitviewer.detection.top_view import average
 from gaitviewer.detection.tracks import Detection, Track, is_long_bodied
 from gaitviewer.detection.view_angle import follow_bend_deg
 

@@ -32,14 +32,19 @@ def count_workers() -> int:
 
 
 @cache
-def get_pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count_workers(), "silhouette")
+def _get_pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, "silhouette")
 
 
-def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], task_size: int = _TASK_SIZE
+) -> Iterator[Result]:
     """Yield what `map` would. The items are drawn in the caller's thread, which may therefore decode or cancel."""
     remaining = iter(items)
-    while batch := list(islice(remaining, 2 * count_workers() * _TASK_SIZE)):
-        tasks = (batch[start : start + _TASK_SIZE] for start in range(0, len(batch), _TASK_SIZE))
-        for results in get_pool().map(lambda task: list(map(work, task)), tasks):
+    while (threads := count_workers()) and (batch := list(islice(remaining, 2 * threads * _TASK_SIZE))):
+        if threads == 1:
+            yield from map(work, batch)
+            continue
+        tasks = (batch[start : start + task_size] for start in range(0, len(batch), task_size))
+        for results in _get_pool(threads).map(lambda task: list(map(work, task)), tasks):
             yield from results

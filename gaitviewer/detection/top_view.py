@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaitviewer.common.arrays import Floats
-from gaitviewer.common.smoothing import fit_locally
+from gaitviewer.common.smoothing import average
 from gaitviewer.detection.frame_store import FrameStore
 from gaitviewer.detection.tracks import Track
 from gaitviewer.detection.view_angle import assume_focal_px
@@ -43,8 +43,3 @@ def _measure_drops(track: Track) -> Floats:
     """
     toes_y = np.array([detection.landmarks[_TOES, 1] for detection in track if detection.landmarks is not None])
     return (toes_y[:, 0] - toes_y[:, 1]) / np.array([detection.height for detection in track])
-
-
-def average(times_s: Floats, values: Floats, sigma_s: float) -> Floats:
-    """Return a Gaussian mean around each of some uneven times."""
-    return fit_locally(times_s, np.ones((len(values), 1)), values, np.ones(len(values)), sigma_s)[:, 0]

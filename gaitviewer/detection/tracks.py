@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
-from numba import njit
 
 from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.common.kernels import kernel
 from gaitviewer.corrections.entries import Point
 
 _TRUNK_ROWS = (0.15, 0.5)  # of the height, from the top
@@ -37,6 +37,7 @@ class Detection:
     uncertainty: float = 0.0  # the share of the mask that its source could not decide
     bearing: Bearing | None = None  # it comes with the landmarks
     is_long: bool = False  # it is a part of a level body, such as a dog's
+    is_interpolated: bool = False  # it was made from its neighbours, with no look at its frame
 
     @classmethod
     def from_mask(
@@ -54,7 +55,7 @@ class Detection:
         if height < 4:
             return None
         corner = (corner[0] + step * left, corner[1] + step * top)
-        x, top_px, bottom_px, area = _measure(mask)
+        x, top_px, bottom_px, area = _measure(mask, np.zeros(height + 2), np.zeros(width))
         if not area:
             return None
         places = corner[0] + step * x, corner[1] + step * top_px, corner[1] + step * bottom_px
@@ -87,27 +88,30 @@ class Detection:
         return np.array([[self.step, 0, self.corner[0]], [0, self.step, self.corner[1]], [0, 0, 1]])
 
 
-@njit(cache=True, nogil=True)
-def _measure(mask: Pixels) -> tuple[float, float, float, float]:
-    """Return the trunk's x, the top, the bottom and the area; all 0 for a mere wisp."""
+@kernel
+def _measure(mask: Pixels, filled: Floats, columns: Floats) -> tuple[float, float, float, float]:
+    """Return the trunk's x, the top, the bottom and the area; all 0 for a mere wisp. The rest is working space."""
     height, width = mask.shape
-    rows = np.zeros(height)
+    area, solid, first, last = 0.0, 0, 0, 0
     for y in range(height):
-        rows[y] = mask[y].sum() / 255
-    filled = np.minimum(rows / max(_THINNEST_ROW * height, 1), 1)
-    solid = np.flatnonzero(filled == 1)
-    if len(solid) < 4:
+        row = 0
+        for x in range(width):
+            row += mask[y, x]
+        area, filled[y + 1] = area + row / 255, min(row / 255 / max(_THINNEST_ROW * height, 1.0), 1.0)
+        if filled[y + 1] == 1:
+            solid, first, last = solid + 1, first if solid else y, y
+    if solid < 4:
         return 0.0, 0.0, 0.0, 0.0
-    top = solid[0] - filled[max(solid[0] - 1, 0) : solid[0]].sum()
-    bottom = solid[-1] + 1 + filled[solid[-1] + 1 : solid[-1] + 2].sum()
+    top, bottom = first - filled[first], last + 1 + filled[last + 2]
     upper, lower = top + _TRUNK_ROWS[0] * (bottom - top), top + _TRUNK_ROWS[1] * (bottom - top)
-    columns = np.zeros(width)
     for y in range(height):
         weight = 1.0 if upper - 1 < y <= lower else 1e-6  # the rest decides only where there is no trunk
         for x in range(width):
             columns[x] += weight * mask[y, x]
-    columns *= columns  # so that arms count little
-    return (columns * (np.arange(width) + 0.5)).sum() / columns.sum(), top, bottom, rows.sum()
+    moment, total = 0.0, 0.0
+    for x in range(width):  # squared, so that arms count little
+        moment, total = moment + columns[x] ** 2 * (x + 0.5), total + columns[x] ** 2
+    return moment / total, top, bottom, area
 
 
 # One person through time, in order of frames. Frames in which they were not seen are left out.

@@ -42,8 +42,23 @@ def resample(source: Array, to_source: Floats, size: Size, repeat_edge: bool = F
     if matrix[2, :2].any():
         result = cv2.warpPerspective(source, matrix, large, flags=flags, borderMode=border)
     else:
-        result = cv2.warpAffine(source, matrix[:2], large, flags=flags, borderMode=border)
+        result = cv2.warpAffine(*_cut_out(source, matrix[:2], large), large, flags=flags, borderMode=border)
     return result if finer == 1 else cv2.resize(result, size, interpolation=cv2.INTER_AREA)
+
+
+def _cut_out(source: Array, matrix: Floats, size: Size) -> tuple[Array, Floats]:
+    """Return the part of a picture that a warp reads, and the warp from it.
+
+    A stored frame has left the processor's caches, and copying fetches it four times as fast as warping does.
+    """
+    if source.ndim == 2:
+        return source, matrix
+    corners = matrix @ [[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]]
+    (left, right), (top, bottom) = (
+        (min(max(int(min(values)) - 1, 0), length - 1), max(int(max(values)) + 3, 1))
+        for values, length in zip(corners.tolist(), source.shape[1::-1], strict=True)
+    )
+    return source[top:bottom, left:right].copy(), matrix - [[0, 0, left], [0, 0, top]]
 
 
 def clear_outside(crop: Array, to_source: Floats, source_size: Size, rim_px: float = 0) -> None:

@@ -1,14 +1,18 @@
 """Many inputs over all cores. Each is analysed once, and one that fails does not stop the others."""
 
+import gc
 import logging
+import math
 import os
 import signal
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from operator import methodcaller
 from os import PathLike
 from pathlib import Path
@@ -134,7 +138,7 @@ def _run_in_workers(
         _share_pool(min(count, cpu_count())) as workers,
     ):
         board = _Board.create(Path(folder, "progress"), len(jobs))
-        surroundings = Path.cwd(), _read_own_variables(), cpu_count() // workers
+        surroundings = Path.cwd(), _read_own_variables(), cpu_count(), workers
         calls = (
             delayed(_run_in_worker)(*job, board, n, *surroundings)
             for n, job in enumerate(jobs)
@@ -159,11 +163,18 @@ def _run_in_workers(
 
 
 def _run_in_worker(
-    path: Path, work: Work[Result], board: _Board, number: int, folder: Path, variables: dict[str, str], cores: int
+    path: Path,
+    work: Work[Result],
+    board: _Board,
+    number: int,
+    folder: Path,
+    variables: dict[str, str],
+    cores: int,
+    workers: int,
 ) -> Outcome[Result] | None:
     from gaitviewer.detection.thread_pool import limit_threads
 
-    limit_threads(cores)  # joblib does the same for the other libraries
+    reported_s = -math.inf
     # Workers are kept between batches, while the caller may have moved or named another cache or network.
     os.chdir(folder)
     for name in _read_own_variables():
@@ -171,9 +182,15 @@ def _run_in_worker(
     os.environ.update(variables)
 
     def report(fraction: float, doing: str) -> None:
+        nonlocal reported_s
+        if time.monotonic() - reported_s < _HEARTBEAT_S / 2:
+            return
+        reported_s = time.monotonic()
         if board.is_stopped():
             raise CancelledError
         board.write(number, min(fraction, _NEARLY_DONE))
+        # The last jobs take over the cores of those that have ended. joblib limits the other libraries.
+        limit_threads(cores // min(workers, int(np.sum(board.read() < 1))))
 
     try:
         report(0, "")
@@ -182,6 +199,14 @@ def _run_in_worker(
         return None
     finally:
         board.write(number, 1)
+        _freeze_libraries()
+
+
+@cache
+def _freeze_libraries() -> None:
+    """Spare the garbage collector the objects that a worker's first job has loaded, which stay for good."""
+    gc.collect()
+    gc.freeze()
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from gaitviewer.biped.fitting.compilation import compile_fit_meanwhile
 from gaitviewer.biped.fitting.correction import apply_corrections
 from gaitviewer.biped.fitting.facing import face, resolve_facing
 from gaitviewer.biped.fitting.mask_cleanup import needs_cleaning
@@ -138,7 +139,8 @@ def _search(
     clip: Clip, timing: Timing, settings: Settings, marks: tuple[MarkedWalk, ...], progress: Progress
 ) -> SearchResult:
     def find_and_orient() -> SearchResult:
-        search = find_walks(clip, settings, marks, progress)
+        with compile_fit_meanwhile(progress):
+            search = find_walks(clip, settings, marks, progress)
         return replace(search, walks=tuple(_orient(walk, marks) for walk in search.walks))
 
     clip.times_s = timing.search_times_s

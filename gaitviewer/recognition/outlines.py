@@ -5,12 +5,13 @@ subtraction does. Only the network can segment a stored crop, so it gives the co
 """
 
 from collections.abc import Set
+from dataclasses import replace
 
 from gaitviewer.pipeline.stages import analyze_walk
 from gaitviewer.pipeline.versions import get_mask_version
 from gaitviewer.recognition.matchers.frames import AnyWalk
 from gaitviewer.silhouette.model_file import network_installed
-from gaitviewer.silhouette.network import segment_with_network
+from gaitviewer.silhouette.network_crops import segment_with_network
 from gaitviewer.silhouette.walk import Walk
 from gaitviewer.storage.gallery_records import MaskVersion
 
@@ -39,10 +40,12 @@ def choose_resegmented(sources: Set[str]) -> frozenset[str]:
     return frozenset({"background", "network", OUTDATED} if OUTDATED in sources else {"background"})
 
 
-def resegment(walk: AnyWalk) -> AnyWalk:
-    """Return the walk as the network outlines its crops and, if it was fitted, fitted with the same corrections."""
+def resegment(walk: AnyWalk, refit: bool) -> AnyWalk:
+    """Return the walk as the network outlines its crops. If it was fitted, `refit` does so with the same corrections."""
     if isinstance(walk, Walk):
         return segment_with_network(walk)
+    if not refit:
+        return segment_with_network(replace(walk.walk, seen=walk.walk.seen & ~walk.fit.excluded))
     return analyze_walk(segment_with_network(walk.walk), walk.corrections, walk.settings)
 
 

@@ -13,7 +13,15 @@ from gaitviewer.pipeline.analysis import ClipAnalysis, WalkAnalysis
 from gaitviewer.pipeline.versions import get_mask_version
 from gaitviewer.recognition.matcher import Signature
 from gaitviewer.recognition.matchers.frames import AnyWalk, get_silhouettes, get_walk, select_seen_frames
-from gaitviewer.recognition.methods import DEFAULT_METHOD, METHODS, VIEW, Extractors, get_extractors, get_signature_key
+from gaitviewer.recognition.methods import (
+    DEFAULT_METHOD,
+    METHODS,
+    VIEW,
+    Extractors,
+    get_extractors,
+    get_signature_key,
+    needs_fit,
+)
 from gaitviewer.recognition.outlines import choose_resegmented, resegment
 from gaitviewer.recognition.screening import find_odd_walks
 from gaitviewer.silhouette.step_signals import LEG_ROWS, measure_leg_spread
@@ -165,7 +173,7 @@ def extract_signatures(
     used, described, cause = [], [], "There is no walk in these frames."
     for walk in walks:
         try:
-            compared = resegment(walk) if get_walk(walk).source in resegmented else walk
+            compared = resegment(walk, needs_fit(extractors)) if get_walk(walk).source in resegmented else walk
             described.append({name: extractor(compared) for name, extractor in extractors.items()})
             used.append(walk)
         except NoWalkError as error:

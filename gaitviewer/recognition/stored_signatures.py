@@ -5,18 +5,22 @@ from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
+
 from gaitviewer.common.progress import Progress
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.pipeline.batch import run_in_order
 from gaitviewer.pipeline.stages import analyze_walk
-from gaitviewer.recognition.matcher import Signature
+from gaitviewer.recognition.matcher import Signature, choose_training_set
 from gaitviewer.recognition.methods import METHODS, Extractors, get_extractors, get_signature_key
 from gaitviewer.recognition.outlines import classify_masks
 from gaitviewer.settings import Settings
-from gaitviewer.silhouette.network import segment_with_network
+from gaitviewer.silhouette.network_crops import segment_with_network
 from gaitviewer.storage.gallery_database import ReadOnlyError
 from gaitviewer.storage.gallery_file import GalleryFile
 from gaitviewer.storage.gallery_records import EnrolledWalk
+
+_MOST_WHOLE = 800  # walks, for a method that needs only the first row of the others
 
 
 def load_signatures(
@@ -31,8 +35,15 @@ def load_signatures(
     """Return each method's signature of each walk. New ones are stored, unless the gallery changed after `revision`."""
     classify, get_key = cache(classify_masks), cache(partial(get_signature_key, preset=settings.preset))
     resegmented = {w.id: classify(w.source, w.mask_version) in resegmented_sources for w in walks}
+    people = np.unique([walk.person for walk in walks], return_inverse=True)[1]
+    first_rows = resegmented.keys() - {walks[n].id for n in choose_training_set(people, _MOST_WHOLE)}
+    shortened = {
+        method: first_rows if method in METHODS and METHODS[method].scores_first_rows else () for method in methods
+    }
     known = {
-        method: file.signatures({walk.id: get_key(method, resegmented=resegmented[walk.id]) for walk in walks})
+        method: file.signatures(
+            {w.id: get_key(method, resegmented=resegmented[w.id]) for w in walks}, shortened[method]
+        )
         for method in methods
     }
     stale, done = [walk.id for walk in walks if any(walk.id not in own for own in known.values())], 0
@@ -49,7 +60,7 @@ def load_signatures(
                 raise GaitviewerError(error)
             walk_id, done = stale[done], done + 1
             for method in methods:
-                known[method][walk_id] = fresh[method]
+                known[method][walk_id] = fresh[method][:1].copy() if walk_id in shortened[method] else fresh[method]
             by_key = {get_key(name, resegmented=resegmented[walk_id]): fresh[name] for name in fresh}
             with suppress(ReadOnlyError):  # a gallery that cannot be written can still answer
                 file.keep_signatures(walk_id, by_key, revision)

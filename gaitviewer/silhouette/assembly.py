@@ -65,7 +65,7 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
             landmarks[row, :, :2] = transform_points(detection.landmarks[:, :2], np.linalg.inv(to_picture))
             landmarks[row, :, 2] = detection.landmarks[:, 2]
     times_s, shifts = store.times_s[frames], store.camera_shifts[frames]
-    size = store.clip.size
+    size, interpolated = store.clip.size, np.isin(frames, [each.frame for each in track if each.is_interpolated])
     x, heights = store.remove_zoom(frames, crop_path.origins[:, 0], BODY_PX * crop_path.scales)
     (across, closer), zooms = measure_displacement(x, heights, shifts, size), store.zooms[frames]
     walk = Walk(
@@ -83,6 +83,7 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
         step_phase=np.zeros(len(frames)),
         seen=np.ones(len(frames), bool),
         landmarks=None if np.isnan(landmarks).all() else landmarks,
+        interpolated=interpolated if interpolated.any() else None,
         zooms=zooms / np.median(zooms) if np.ptp(zooms) else None,
     )
     areas = masks.sum(axis=(1, 2))
@@ -98,7 +99,7 @@ def assemble_walk(track: Track, crop_path: CropPath, on_the_spot: bool, source: 
     inside = [detection for detection in track if detection.frame in frames]
     if sum(detection.bearing is not None for detection in inside) >= FEWEST_FRAMES:
         top = TopView.of(inside, store)
-        weights = np.where(np.isin(times_s, top.times_s), weights, _ABSENT_WEIGHT)
+        weights = np.where(np.isin(times_s, top.times_s) & ~interpolated, weights, _ABSENT_WEIGHT)
         rough, lead, forwards = (
             np.interp(times_s, top.times_s, part) for part in (top.headings, top.lead, top.forwards)
         )

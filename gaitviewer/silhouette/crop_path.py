@@ -115,9 +115,9 @@ class CropPath:
         return resample(store[frame], store.from_picture @ self.to_picture(frame), CROP_SIZE)
 
     def measure_mask(self, frame: int, mask: Pixels, uncertainty: float = 0.0) -> Detection | None:
-        """Measure a mask that is a frame's crop."""
+        """Measure a mask that is a frame's crop, or its middle columns."""
         (x, y), scale = self.origins[frame - self.frames.start].tolist(), float(self.scales[frame - self.frames.start])
-        corner = x - scale * CENTRE_X, y - scale * GROUND_Y
+        corner = x - scale * mask.shape[1] / 2, y - scale * GROUND_Y
         return Detection.from_mask(
             frame, mask if self.facing > 0 else cv2.flip(mask, 1), corner, scale, uncertainty=uncertainty
         )

@@ -1,27 +1,24 @@
 """MediaPipe's pose networks, run by LiteRT: where people are, and the mask and landmarks of one."""
 
-import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import struct
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from queue import SimpleQueue
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from scipy.special import expit
 
 from gaitviewer.common.arrays import Floats, Pixels
-from gaitviewer.detection.thread_pool import count_workers, get_pool
+from gaitviewer.detection.thread_pool import map_in_threads
 from gaitviewer.detection.tracks import Bearing, Detection
 from gaitviewer.detection.transforms import clear_outside, resample, transform_points
 from gaitviewer.errors import GaitviewerError
+from gaitviewer.silhouette.interpreters import Interpreters
+from gaitviewer.silhouette.mask_head import split_network
 from gaitviewer.silhouette.model_file import build_format_error, model_path, network_supported, read_parts, store_model
-from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_SIZE, GROUND_Y, LANDMARKS, Walk
-from gaitviewer.video.pictures import Pictures
 
 BATCH_SIZE = 4  # predictions that run side by side
 
@@ -37,7 +34,6 @@ _HEATMAP_PX, _HEATMAP_REACH, _CLEAR_PEAK = 64, 3, 0.5
 _NETWORK_STATURE_M = 1.65  # of the 3-D body that it gives everyone
 _DETECTOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells across, and anchors in each
 _LEAST_PRESENCE = 0.5
-_STANDARD_ERROR = 2
 _SAME_PERSON = 0.2  # of an ROI's side; the weaker of two detections this near is suppressed
 
 
@@ -86,19 +82,19 @@ class PersonNetwork:
             raise GaitviewerError(f"{file}: The person network's runtime, LiteRT, is not made for this computer.")
         detector, landmarker = read_parts(file)
         try:
-            self._detectors = _Interpreters(detector, 1, _DETECTOR_PX, (2254 * 12, 2254))
-            self._landmarkers = _Interpreters(
+            landmarker, self._head, self._channels = split_network(landmarker, _INPUT_PX)
+            self._detectors = Interpreters(detector, _DETECTOR_PX, (2254 * 12, 2254))
+            self._landmarkers = Interpreters(
                 landmarker,
-                count_workers(),
                 _INPUT_PX,
-                (5 * _POINTS, 1, _INPUT_PX**2, _POINTS * _HEATMAP_PX**2, 3 * _POINTS),
+                (5 * _POINTS, 1, self._channels * (_INPUT_PX // 2) ** 2, _POINTS * _HEATMAP_PX**2, 3 * _POINTS),
             )
-        except (ValueError, RuntimeError, KeyError) as error:
+        except (ValueError, RuntimeError, LookupError, TypeError, struct.error) as error:
             raise build_format_error(file) from error
 
-    def predict(self, queries: Sequence[Query]) -> list[Prediction | None]:
+    def predict(self, queries: Iterable[Query]) -> list[Prediction | None]:
         """Return the person in the middle of each ROI, if there is one."""
-        return list(get_pool().map(self._predict_one, queries))
+        return list(map_in_threads(self._predict_one, queries, 1))
 
     def detect(self, pixels: Pixels, from_picture: Floats, within: ROI) -> list[ROI]:
         """Return an ROI for each person, the most confident first."""
@@ -121,15 +117,15 @@ class PersonNetwork:
         frame, pixels, from_picture, roi = query
         to_picture = roi.to_picture(_INPUT_PX)
         view = resample(pixels, from_picture @ to_picture, (_INPUT_PX, _INPUT_PX))
-        points, presence, logits, heatmaps, world_m = self._landmarkers.run(view * np.float32(1 / 255))
+        points, presence, features, heatmaps, world_m = self._landmarkers.run(view * np.float32(1 / 255))
         if presence[0] < _LEAST_PRESENCE:
             return None
-        chance = 255 / (1 + cv2.exp(-np.clip(logits.reshape(_INPUT_PX, _INPUT_PX), -20, 20)))
+        points = points.reshape(-1, 5)
+        chance = self._head.compute_mask(features.reshape(_INPUT_PX // 2, -1, self._channels), points[:_CENTRE, 0])
         to_mask = roi.to_picture(_MASK_PX)
-        mask = cv2.resize(chance.astype(np.uint8), (_MASK_PX, _MASK_PX), interpolation=cv2.INTER_AREA)
+        mask = cv2.resize(chance, (_MASK_PX, _MASK_PX), interpolation=cv2.INTER_AREA)
         clear_outside(mask, from_picture @ to_mask, (pixels.shape[1], pixels.shape[0]))
         mask[mask < 16] = 0
-        points = points.reshape(-1, 5)
         points[_OUR_LANDMARKS, :2] = _refine_points(points[_OUR_LANDMARKS, :2], heatmaps)
         places = transform_points(points[:, :2], to_picture)
         visibility = 0.5 + 0.5 * np.tanh(points[:, 3] / 2)
@@ -157,41 +153,6 @@ def install_model(file: Path) -> Path:
     return store_model(file)
 
 
-def segment_with_network(walk: Walk) -> Walk:
-    """Return the walk with masks that the network makes from its crops, to compare it with walks that have such."""
-    if walk.pictures is None:
-        return walk
-    # The network is shown each crop as nearly as it saw the video: the right way round, and with no black frame.
-    masks, way = walk.masks.copy(), walk.facing
-    roi, margin = ROI.from_body(CENTRE_X, GROUND_Y, BODY_PX), (CROP_SIZE[0] // 2,) * 4
-    padded = (cv2.copyMakeBorder(crop[:, ::way], *margin, cv2.BORDER_REPLICATE) for crop in walk.pictures)
-    into_padded = np.array([[1.0, 0, margin[0]], [0, 1, margin[0]], [0, 0, 1]])
-    for prediction in load_network().predict([Query(n, crop, into_padded, roi) for n, crop in enumerate(padded)]):
-        if prediction:
-            found = prediction.detection
-            masks[found.frame] = resample(found.mask, np.linalg.inv(found.to_picture()), CROP_SIZE)[:, ::way]
-    return replace(walk, masks=masks, source="network")
-
-
-def predict_landmarks(walk: Walk) -> Floats | None:
-    """Return the network's landmarks in a walk's crops, whichever source made its masks. It is a `LandmarkSource`."""
-    if walk.landmarks is not None or walk.pictures is None:
-        return walk.landmarks
-    landmarks = np.full((len(walk), len(LANDMARKS), 3), np.nan, np.float32)
-    for detection in _detect_in_crops(walk.pictures):
-        landmarks[detection.frame] = detection.landmarks
-    if walk.facing < 0:  # the crops are mirrored, so the network takes each side for the other
-        landmarks = landmarks[:, np.arange(len(LANDMARKS)) ^ 1]
-    return None if np.isnan(landmarks).all() else landmarks
-
-
-def _detect_in_crops(pictures: Pictures) -> list[Detection]:
-    """Return the person in each crop that shows one, with the crop's index as the frame."""
-    roi = ROI.from_body(CENTRE_X, GROUND_Y, BODY_PX)
-    queries = [Query(index, picture, np.eye(3), roi) for index, picture in enumerate(pictures)]
-    return [prediction.detection for prediction in load_network().predict(queries) if prediction]
-
-
 @lru_cache(maxsize=1)
 def _load_once(file: Path, version: int) -> PersonNetwork:
     return PersonNetwork(file)
@@ -217,43 +178,3 @@ def _find_bearing(world_m: Floats) -> Bearing:
 
 def _build_roi(centre: Floats, rim: Floats) -> ROI:
     return ROI(float(centre[0]), float(centre[1]), 2 * _MARGIN * float(np.linalg.norm(rim - centre)))
-
-
-@contextmanager
-def _silence_stderr() -> Iterator[None]:
-    """Discard standard error, on which LiteRT announces itself from C++ with no setting against it."""
-    if sys.__stderr__ is None:
-        yield
-        return
-    with Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(_STANDARD_ERROR), "wb") as kept:
-        os.dup2(nowhere.fileno(), _STANDARD_ERROR)
-        try:
-            yield
-        finally:
-            os.dup2(kept.fileno(), _STANDARD_ERROR)
-
-
-class _Interpreters:
-    """Copies of one network, each serving one thread at a time. Outputs are told apart by their sizes."""
-
-    def __init__(self, model: bytes, copies: int, input_px: int, output_sizes: tuple[int, ...]) -> None:
-        from ai_edge_litert.interpreter import Interpreter
-
-        self._idle: SimpleQueue[Any] = SimpleQueue()
-        for _ in range(copies):
-            interpreter = Interpreter(model_content=model, num_threads=1)
-            with _silence_stderr():
-                interpreter.allocate_tensors()
-            self._idle.put(interpreter)
-        self._input = {tuple(i["shape"]): i["index"] for i in interpreter.get_input_details()}[1, input_px, input_px, 3]
-        by_size = {int(np.prod(output["shape"])): output["index"] for output in interpreter.get_output_details()}
-        self._outputs = [by_size[size] for size in output_sizes]
-
-    def run(self, picture: Floats) -> list[Floats]:
-        interpreter = self._idle.get()
-        try:
-            interpreter.set_tensor(self._input, picture[None])
-            interpreter.invoke()
-            return [interpreter.get_tensor(output).ravel() for output in self._outputs]
-        finally:
-            self._idle.put(interpreter)

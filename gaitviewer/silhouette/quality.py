@@ -38,6 +38,8 @@ _LEAST_TRUNK_FILL = 0.4  # of the columns in the middle of the upper body
 _WIDEST_UPPER_BODY, _LEG_WIDTHS = 0.33, (0.03, 0.36)  # body heights, on average over the rows
 _GROUND_SLACK = 0.3  # body heights by which lost feet may move the ground
 _STOOPING_QUANTILE = 0.8  # a fifth of the frames may have lost the head
+_SHOULDERS, _HIPS = slice(0, 2), slice(2, 4)  # of the landmarks
+_STEADY_LEAN, _SHOWS_LEAN = np.radians(17), 0.3  # its range, three times any walker's; and the cosine of the view
 _IRREGULARITY_WEIGHT = 0.2  # a walk with no rhythm at all is just poor
 _SEATED, _LOWER_LEGS = (select_rows(0.42, 0.31), select_rows(0.6, 0.5)), select_rows(0.23, 0)
 _PEDAL_LIFT, _PEDAL_REACH, _KNEES_AHEAD = 0.05, 0.42, 0.07  # body heights
@@ -121,7 +123,14 @@ def _is_falling(walk: Walk) -> bool:
 
 
 def _is_stooping(walk: Walk) -> bool:
-    """Return whether the head leaves its level for much of the time, as in crouching and jumping."""
+    """Return whether the head leaves its level, or the trunk its lean, for much of the time, as in crouching."""
+    if walk.landmarks is not None:
+        across, down = (walk.landmarks[:, _HIPS] - walk.landmarks[:, _SHOULDERS]).sum(axis=1)[:, :2].T
+        leans = np.arctan2(np.abs(across), down)[
+            np.isfinite(down) & (np.abs(np.cos(np.radians(walk.headings_deg))) > _SHOWS_LEAN)
+        ]
+        if len(leans) and np.ptp(np.quantile(leans, [1 - _STOOPING_QUANTILE, _STOOPING_QUANTILE])) > _STEADY_LEAN:
+            return True
     tops = (_sample_masks(walk) > 127).any(axis=2).argmax(axis=1)
     return bool(np.quantile(np.abs(GROUND_Y - tops - BODY_PX), _STOOPING_QUANTILE) > _LEVEL_HEAD * BODY_PX)
 

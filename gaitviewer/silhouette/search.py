@@ -107,7 +107,9 @@ class _Search:
         both, either = (combine(walk.masks, other.walk.masks).sum(axis=(1, 2)) for combine in (np.minimum, np.maximum))
         if not is_clean(other) or np.quantile(both / (either + 1), _WORST_FRAMES) < _SAME_BODY:
             return proposal
-        return replace(proposal, walk=replace(walk, masks=other.walk.masks, source=other.walk.source))
+        return replace(
+            proposal, walk=replace(walk, masks=other.walk.masks, source=other.walk.source, interpolated=None)
+        )
 
     @property
     def walks(self) -> list[Walk]:

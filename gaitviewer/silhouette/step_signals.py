@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
-from gaitviewer.common.arrays import Floats, Pixels
-from gaitviewer.detection.top_view import average
+from gaitviewer.common.arrays import Bools, Floats, Pixels
+from gaitviewer.common.smoothing import average
 from gaitviewer.silhouette.step_phase import Oscillation, demodulate, estimate_rates
-from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, StepSignal
+from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, GROUND_Y, StepSignal
 
 LEG_ROWS = slice(round(GROUND_Y - 0.36 * BODY_PX), round(GROUND_Y - 0.03 * BODY_PX))  # above any shadow on the floor
 STEP_LENGTHS = (0.04, 1.4)  # body heights, from a shuffle to a sprint
@@ -18,6 +19,7 @@ _USUAL_STEP, _STEP_VARIETY = 0.42, 0.7  # body heights, and the deviation of its
 _STEP_RATES_HZ, _STRIDE_RATES_HZ = (0.6, 5.0), (0.15, 2.7)  # where no distance says more
 _WINDOW_STEPS, _WINDOW_STRIDES = (1.0, 0.6, 0.6), (0.6, 0.35, 0.3)  # of each round of demodulation
 _MOST_FROM_HALF = 1.5  # of a rate's own power, lest twice the true rate win on its half alone
+_WIDEST_GAP_PX = 6  # in a broken leg
 _DRIFT_S = 0.4
 _OPEN_SWING, _OPEN_LEAD, _REGULAR = 0.02, 0.04, 0.5  # a spread or a lead with at least these is plain
 _SIDE_ON, _MOSTLY, _PARTLY = 0.36, 0.85, 0.5  # of the sagittal share; and of the frames
@@ -61,7 +63,8 @@ def find_rhythm(
         return feet if steps_to and feet.steps / np.ptp(times_s) < _FASTEST_STEP_TO_HZ else spread
     if lead is None and spread.swing > _OPEN_SWING and feet.regularity < spread.regularity + _CLEARLY_MORE_REGULAR:
         return spread
-    return max([*options, feet], key=lambda rhythm: rhythm.regularity)
+    doubt = _CLEARLY_MORE_REGULAR * (side_on > _MOSTLY)
+    return max([*options, feet], key=lambda rhythm: rhythm.regularity - doubt * (rhythm.signal == "lead"))
 
 
 def measure_leg_spread(masks: Pixels, rows: slice = LEG_ROWS) -> Floats:
@@ -74,7 +77,7 @@ def measure_leg_spread(masks: Pixels, rows: slice = LEG_ROWS) -> Floats:
 
 def _find_spread_rhythm(times_s: Floats, masks: Pixels, weights: Floats, pace: float | None) -> Oscillation:
     """Return the oscillation of the legs' spread."""
-    spread = measure_leg_spread(masks)
+    spread = measure_leg_spread(masks[:, LEG_ROWS] * _find_body_columns(masks)[:, None], slice(None))
 
     def score(rates_hz: Floats, powers: Floats) -> Floats:
         likely = np.exp(-0.5 * (np.log(pace / rates_hz / _USUAL_STEP) / _STEP_VARIETY) ** 2) if pace else 1
@@ -84,6 +87,13 @@ def _find_spread_rhythm(times_s: Floats, masks: Pixels, weights: Floats, pace: f
     return demodulate(
         times_s, spread, weights, estimate_rates(times_s, spread, weights, range_hz, score), _WINDOW_STEPS
     )
+
+
+def _find_body_columns(masks: Pixels) -> Bools:
+    """Return (n, columns): those that no wide gap parts from the trunk, as one does a wheel or the tip of a stick."""
+    filled = maximum_filter1d(masks.max(axis=1) > 127, _WIDEST_GAP_PX + 1)
+    runs = np.cumsum(~filled, axis=1)
+    return (runs == runs[:, [round(CENTRE_X)]]) | ~filled[:, [round(CENTRE_X)]]
 
 
 def _find_feet_rhythm(times_s: Floats, masks: Pixels, weights: Floats) -> Oscillation:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from gaitviewer.common.arrays import Array, Bools, Floats, Pixels
+from gaitviewer.common.arrays import Array, Bools, Floats, Ints, Pixels
 from gaitviewer.corrections.entries import Direction, PlacedCorrection, Point
 from gaitviewer.video.pictures import Pictures
 
@@ -64,6 +64,7 @@ class Walk:
     rate_from: RateSource = "file"
     natural_times_s: Floats | None = None  # (n,) the clock that it was found by, if the clip is slowed or sped up
     zooms: Floats | None = None  # (n,) the focal length against `focal_px`; None if it stays the same
+    interpolated: Bools | None = None  # (n,) True where mask and landmarks were made from the frames around
     is_measurable: bool = True  # if not, its step phase means nothing and no body is fitted, but it can be identified
 
     def __len__(self) -> int:
@@ -152,6 +153,12 @@ class Walk:
         cut: dict[str, Any] = {name: values[part] for name, values in self.per_frame.items()}
         pictures = self.pictures and Pictures(self.pictures.compressed[part])
         return replace(self, first_frame=first_frame, pictures=pictures, **cut)
+
+    def select(self, rows: Ints) -> Self:
+        """Return these rows as if they were consecutive frames."""
+        chosen: dict[str, Any] = {name: values[rows] for name, values in self.per_frame.items()}
+        pictures = self.pictures and Pictures(tuple(self.pictures.compressed[row] for row in rows))
+        return replace(self, pictures=pictures, **chosen)
 
     def to_arrays(self) -> dict[str, Array]:
         """Return plain arrays for `numpy.savez`, none of which needs pickling."""

@@ -1,9 +1,9 @@
 """The relational distribution: how far apart two edge pixels are, against how their directions differ."""
 
-import numba
 import numpy as np
 
 from gaitviewer.common.arrays import Floats, Ints
+from gaitviewer.common.kernels import kernel
 from gaitviewer.settings import Preset
 from gaitviewer.silhouette.walk import BODY_PX, Walk
 from gaitviewer.sopf.edges import Edges, find_frame_edges
@@ -29,7 +29,7 @@ def compute_distribution(edges: Edges, height_px: float) -> Floats:
     return counts.reshape(BINS, BINS) / max(counts.sum(), 1)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _count_pairs(x: Floats, y: Floats, direction: Floats) -> Ints:
     """Count the pairs, given everything in bins. Finding the bins has its own loop so that it is vectorised."""
     last, turn = np.float32(BINS - 1), np.float32(2 * BINS)

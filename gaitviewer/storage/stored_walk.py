@@ -40,6 +40,7 @@ _OPTIONAL = {
     "in_sight": ("f", (_FRAMES, 2)),
     "obstruction": ("U", ()),
     "zooms": ("f", (_FRAMES,)),
+    "interpolated": ("b", (_FRAMES,)),
     "is_measurable": ("b", ()),
 }
 _MAY_BE_UNKNOWN = ("camera_shifts", "landmarks")

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-import numba
 import numpy as np
 
 from gaitviewer.common.arrays import Floats, Pixels
+from gaitviewer.common.kernels import kernel
 from gaitviewer.skeleton import SIDES
 from gaitviewer.synthetic.motion import Motion
 from gaitviewer.synthetic.people import Colour, Person
@@ -93,11 +93,11 @@ def _add_shoe(add: Callable[..., None], person: Person, ankle: Floats, heel: Flo
     add(person.shoes, (back + 0.02 * up, 0.02), (ball, 0.015), scale=1)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def paint(canvas: Pixels, ends: Floats, colours: Floats, light: Floats) -> None:
     """Shade capsules onto an RGBA canvas. Their ends are canvas x and y, depth and radius, all in pixels."""
     height, width = canvas.shape[:2]
-    nearest = np.full((height, width), np.inf, np.float32)
+    nearest = np.full((height, width), 1e9, np.float32)
     shades, owners = np.zeros((height, width), np.float32), np.zeros((height, width), np.int32)
     for number in range(len(ends)):
         x0, y0, z0, r0 = ends[number, 0]

@@ -21,6 +21,7 @@ class Clip(ABC):
     is_silhouette: bool  # ready-made masks, given as 0 and 255
     filmed_fps: float | None = None  # as the camera wrote it down, which in slow motion is not the rate of playing
     rate_from: Literal["file", "assumed", "user"] = "file"
+    holds_frames: bool = False  # in memory, so that another store of them would be a second copy
     stretch: float = 1.0  # the factor by which a rate that the user gave has lengthened the times
     notes: tuple[str, ...]  # what the user should know, such as that the file is cut short
 

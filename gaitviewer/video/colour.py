@@ -5,11 +5,14 @@ from functools import cache
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import Colorspace
+from av.video.reformatter import ColorRange, Colorspace
 
 from gaitviewer.common.arrays import Floats, Pixels
 
 _UNSPECIFIED, _PQ, _HLG = 2, 16, 18  # FFmpeg's numbers, which are those of ITU-T H.273
+# The shares of red and of blue in luma, by the same numbers. Any other matrix is taken for that of BT.601.
+_LUMA_SHARES = {1: (0.2126, 0.0722), 4: (0.30, 0.11), 7: (0.212, 0.087), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
+_BT601_SHARES = (0.299, 0.114)
 _HD_WIDTH_PX, _SD_HEIGHT_PX = 1280, 576
 _WHITE_NITS = 203  # diffuse white in HDR, after ITU-R BT.2408
 _HEADROOM = 8  # the brightest light that is told apart, in whites
@@ -27,6 +30,22 @@ def assume_colorspace(frame: av.VideoFrame) -> Colorspace | None:
     """Return BT.709 for HD video that names no matrix, as players do. None leaves the choice to the frame."""
     is_hd = max(frame.width, frame.height) >= _HD_WIDTH_PX or min(frame.width, frame.height) > _SD_HEIGHT_PX
     return Colorspace.ITU709 if is_hd and frame.colorspace == _UNSPECIFIED else None
+
+
+def build_rgb_matrix(frame: av.VideoFrame) -> Floats:
+    """Return the 3×4 transform from a frame's 8-bit luma and chroma to RGB."""
+    is_full_range = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
+    return _build_rgb_matrix(int(assume_colorspace(frame) or frame.colorspace), is_full_range)
+
+
+@cache
+def _build_rgb_matrix(colorspace: int, is_full_range: bool) -> Floats:
+    red, blue = _LUMA_SHARES.get(colorspace, _BT601_SHARES)
+    luma = np.array([red, 1 - red - blue, blue])
+    from_rgb = np.array([luma, ((0, 0, 1) - luma) / (2 - 2 * blue), ((1, 0, 0) - luma) / (2 - 2 * red)])
+    zeros, spans = ((0, 128, 128), (255, 255, 255)) if is_full_range else ((16, 128, 128), (219, 224, 224))
+    to_rgb = np.linalg.inv(from_rgb) * 255 / spans
+    return np.column_stack([to_rgb, -to_rgb @ zeros])
 
 
 def tone_map(picture: Pixels, transfer: int) -> Pixels:

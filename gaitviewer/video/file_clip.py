@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
@@ -19,6 +20,7 @@ from gaitviewer.video.index import decode_packets, get_stamp, open_video, read_i
 
 _Numbered = tuple[int, av.VideoFrame]
 _Packets = Iterator[tuple[int, av.Packet]]
+_MOST_THREADS = 16  # that FFmpeg can use
 _SEEK_TRIES = 3  # some containers land after the keyframe asked for, so earlier ones are tried
 
 
@@ -128,6 +130,8 @@ class FileClip(Clip):
             raise GaitviewerError(f"{self.path}: The file has changed since it was opened. Open it again.")
         self._opened = open_video(self.path)
         self._opened[1].codec_context.thread_type = "AUTO"
+        # This process's share of the cores: threads that wait for one cost a third more.
+        self._opened[1].codec_context.thread_count = int(np.clip(cv2.getNumThreads(), 1, _MOST_THREADS))
         return self._opened
 
 

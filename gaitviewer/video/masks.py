@@ -14,6 +14,7 @@ _SAMPLED = 7  # pictures looked at to tell silhouettes from photographs
 _MOST_GREY = 0.3  # of a silhouette's own area: soft edges and JPEG ringing
 _MOST_GREY_OF_PICTURE = 0.05  # a photograph in hard light has more
 _DARK, _BRIGHT = 0.1, 0.85  # of the brightest pixel; JPEG ringing stays within these
+_NEARLY_BRIGHT = 0.75
 _WHITE_GROUND = 0.6  # of every picture; no figure covers so much, so it is the ground that is white
 _MARGIN = 0.25  # of the tallest crop, on every side, so that no figure seems to be cut off by the picture's edge
 
@@ -38,7 +39,7 @@ def is_two_levelled(grey: Pixels, peak: int, area: int | None = None) -> bool:
 def could_be_mask(grey: Pixels) -> bool:
     """Return whether a video's frame is empty, or so nearly two-levelled that the others are worth a look."""
     peak = max(int(grey.max()), LEAST_VIDEO_PEAK)
-    return bool(np.mean((grey > _DARK * peak) & (grey < peak / 2)) <= _MOST_GREY_OF_PICTURE)
+    return bool(np.mean((grey > _DARK * peak) & (grey < _NEARLY_BRIGHT * peak)) <= _MOST_GREY_OF_PICTURE)
 
 
 def has_white_ground(masks: Sequence[np.ndarray], cropped: bool = False) -> bool:

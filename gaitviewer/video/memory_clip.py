@@ -52,7 +52,7 @@ def find_in_memory(path: Path) -> MemoryFootage | None:
 
 
 class MemoryClip(Clip):
-    is_silhouette = False
+    is_silhouette, holds_frames = False, True
 
     def __init__(self, footage: MemoryFootage) -> None:
         self._footage = footage

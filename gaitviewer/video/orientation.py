@@ -12,7 +12,7 @@ from av.video.reformatter import VideoReformatter
 
 from gaitviewer.common.arrays import Pixels
 from gaitviewer.video.clip import Size
-from gaitviewer.video.colour import assume_colorspace, tone_map
+from gaitviewer.video.colour import assume_colorspace, build_rgb_matrix, tone_map
 
 _BYTE_PLANES = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p")  # nearly all footage
 
@@ -40,12 +40,15 @@ class Orientation:
         """Return a frame as RGB, scaled before it is converted. A scaler that is used again keeps its tables."""
         width, height = (size or self.size)[:: -1 if self.transposed else 1]
         frame = _replace_cutout(frame)
-        matrix, transfer = assume_colorspace(frame), frame.color_trc
         if width < frame.width and frame.format.name in _BYTE_PLANES:
-            frame = _shrink(frame, (width, height))
-        method = "AREA" if width < frame.width else "BILINEAR"
-        converted = scaler.reformat(frame, width, height, "rgb24", matrix, interpolation=method, threads=1)
-        picture = tone_map(converted.to_ndarray(), transfer)
+            planes = [_shrink(_view_plane(plane), (width, height)) for plane in frame.planes]
+            picture = cv2.transform(cv2.merge(planes), build_rgb_matrix(frame))
+        else:
+            method, matrix = "AREA" if width < frame.width else "BILINEAR", assume_colorspace(frame)
+            picture = scaler.reformat(
+                frame, width, height, "rgb24", matrix, interpolation=method, threads=1
+            ).to_ndarray()
+        picture = tone_map(picture, frame.color_trc)
         if self.transposed:
             picture = cv2.transpose(picture)
         if self.flip_x or self.flip_y:
@@ -60,16 +63,17 @@ def _replace_cutout(frame: av.VideoFrame) -> av.VideoFrame:
     return frame
 
 
-def _shrink(frame: av.VideoFrame, size: Size) -> av.VideoFrame:
-    """Return a smaller frame. Halving each plane in OpenCV takes less than half the time of FFmpeg's scaler."""
-    small = av.VideoFrame(*size, frame.format.name.replace("420", "422"))  # keeps more of the colour's detail
-    small.colorspace, small.color_range = frame.colorspace, frame.color_range
-    for source, target in zip(frame.planes, small.planes, strict=True):
-        values = _view_plane(source)
-        while values.shape[1] > 2 * target.width and values.shape[0] > 2 * target.height:
-            values = cv2.resize(values, (values.shape[1] // 2, values.shape[0] // 2))
-        cv2.resize(values, (target.width, target.height), _view_plane(target))
-    return small
+def _shrink(plane: Pixels, size: Size) -> Pixels:
+    """Return a plane at this size. Halving and warping in OpenCV take a quarter of the time of FFmpeg's scaler."""
+    while plane.shape[1] >= 2 * size[0] and plane.shape[0] >= 2 * size[1]:
+        plane = cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2))
+    if plane.shape[::-1] == size:
+        return plane
+    across, down = plane.shape[1] / size[0], plane.shape[0] / size[1]
+    back = np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]])
+    return cv2.warpAffine(
+        plane, back, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
 def _view_plane(plane: VideoPlane) -> Pixels:

@@ -49,6 +49,7 @@ def test_unusual_gaits_are_walks_with_their_own_angles_and_cadence(followed, nam
     assert not walk.measures.backwards
     assert walk.measures.mean("cadence_spm") == pytest.approx(GAITS[name].walkers.person.steps_per_minute, rel=0.04)
     assert np.less(measure_angle_errors_deg(analysis, truth), (3, 4.5, 8)).all()
+    assert measure_misses(walk.fit, truth).mean() < 0.025
 
 
 def test_the_networks_masks_give_true_angles_and_contacts_and_keep_a_stiff_knee(followed):

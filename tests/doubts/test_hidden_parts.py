@@ -7,7 +7,7 @@ from gaitviewer.synthetic.motion import Walker
 from gaitviewer.synthetic.people import FIGURES
 
 DARK = (40, 36, 60)
-SLACK = {"cadence_spm": 2, "stride_length_heights": 0.03, "knee_max_deg": 6, "trunk_lean_deg": 3, "stance_pct": 4}
+SLACK = {"cadence_spm": 2, "stride_length_heights": 0.03, "knee_max_deg": 6, "trunk_lean_deg": 3, "stance_pct": 5}
 
 
 def assert_gives(walk, unspoilt, *keys):

@@ -90,7 +90,7 @@ def test_a_released_gallery_is_outlined_again_when_masks_change(film, network, s
     gallery = Gallery(tmp_path / "lab.gallery", create=True)
     for figure in "DE":
         clip = film(figure, source)
-        stout = np.array([cv2.dilate(mask, np.ones((1, 7))) for mask in clip.walks[0].walk.masks])
+        stout = np.array([cv2.dilate(mask, np.ones((1, 9))) for mask in clip.walks[0].walk.masks])
         gallery.enroll(figure, replace(clip, walks=(with_walk(clip.walks[0], masks=stout),)))
     with closing(sqlite3.connect(gallery.path, isolation_level=None)) as database:
         database.execute("DROP TABLE mask_versions")

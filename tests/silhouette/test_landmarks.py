@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitviewer.settings import Settings
-from gaitviewer.silhouette.network import predict_landmarks
+from gaitviewer.silhouette.network_crops import predict_landmarks
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.silhouette.walk import BODY_PX, LANDMARKS
 from gaitviewer.synthetic.motion import Walker

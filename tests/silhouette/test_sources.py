@@ -8,7 +8,8 @@ import pytest
 
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.settings import Settings
-from gaitviewer.silhouette.network import PersonNetwork, segment_with_network
+from gaitviewer.silhouette.network import PersonNetwork
+from gaitviewer.silhouette.network_crops import segment_with_network
 from gaitviewer.silhouette.search import find_walks
 from gaitviewer.silhouette.walk import LANDMARKS
 from gaitviewer.synthetic.motion import Walker

@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
 from gaitviewer.common.arrays import Pixels
+from gaitviewer.common.kernels import inlined_kernel
 from gaitviewer.silhouette.walk import CROP_HEIGHT
 
 _FINE_FROM_ROW = 92
@@ -18,7 +18,7 @@ BAND_Y = _TOPS + BAND_DEPTH / 2
 _BAND_FROM_HALF_ROW = np.searchsorted(BAND_Y, np.arange(2 * CROP_HEIGHT + 1) / 2).astype(np.uint64)
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def find_band(y: float) -> np.uint64:
     """Return the first band whose middle is at or below this height."""
     return _BAND_FROM_HALF_ROW[np.uint64(math.ceil(2 * min(max(y, 0.0), CROP_HEIGHT)))]

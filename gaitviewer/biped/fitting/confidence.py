@@ -12,7 +12,7 @@ from gaitviewer.common.arrays import Floats
 from gaitviewer.common.smoothing import smooth
 
 # What each sign adds to the risk. `python -m benchmarks.confidence` fits them to clips whose angles are known.
-WEIGHTS = {"damage": 0.56, "departure": 3.2, "pace": 1.8, "landmarks": 0.052, "misfit": 1.5}
+WEIGHTS = {"damage": 0.56, "departure": 3.2, "pace": 1.8, "landmarks": 0.052, "misfit": 1.2}
 SIGNS = (*WEIGHTS, "hidden", "spike")  # each of the last two makes a frame doubtful by itself, from 1 on
 
 _NEAR_CYCLES, _AROUND_CYCLES, _STRIDE_CYCLES = 0.05, 0.2, 1.0

@@ -4,19 +4,19 @@ The unit is one pixel wrongly covered or left bare.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from gaitviewer.biped.body import JOINT_COLUMNS, JOINT_COUNT, POSE_SIZE
 from gaitviewer.biped.fitting.bands import BAND_COUNT, BAND_DEPTH
 from gaitviewer.biped.fitting.outline import DEPTH_ORDERS, PART_COUNT, TABLE_OF_PART
+from gaitviewer.biped.fitting.proposals import POSE_STEPS, SHAPE_STEPS
 from gaitviewer.biped.projection import FORWARD
-from gaitviewer.common.arrays import Array, Floats, Ints
+from gaitviewer.common.arrays import Array, Floats
+from gaitviewer.common.kernels import inlined_kernel
 
 COST_UNIT = 100  # tables hold integers, in hundredths of the energy's unit
-_COLUMNS = len(JOINT_COLUMNS)
 LIMIT_COST = 1500.0  # for each radian past a joint's limit: a wall with a slope that leads back
 
 
@@ -42,45 +42,42 @@ class Prior(NamedTuple):
     pulls: Floats  # (n, JOINT_COUNT) cost of each pixel away from them
 
 
-class Raster(NamedTuple):
-    """Working space for one body. Each part has two slots, so that a refused move is undone by switching back."""
-
-    joints: Floats
-    spans: Floats
-    bands: Ints
-    slots: Ints
-    corners: Floats
-    covered: Floats
-    covered_count: Ints
-    band_costs: Floats  # (slot, band, 2): cost and area
-
+# Working space for one body. Each part has two slots, so that a refused move is undone by switching back.
+Raster = Any  # a record of the type below
+_RASTER = np.dtype(
+    [
+        ("joints", float, (JOINT_COUNT, len(JOINT_COLUMNS))),
+        ("kept_joints", float, (JOINT_COUNT, len(JOINT_COLUMNS))),
+        ("trial", float, (POSE_SIZE,)),
+        ("smoothest", float, (POSE_SIZE,)),
+        ("ways", float, (len(POSE_STEPS) + len(SHAPE_STEPS),)),  # in which each move is tried next
+        ("spans", float, (PART_COUNT, 2, BAND_COUNT, 2)),
+        ("bands", np.int64, (PART_COUNT, 2, 2)),
+        ("slots", np.int64, (PART_COUNT,)),
+        ("corners", float, (8, 2)),
+        ("covered", float, (BAND_COUNT, PART_COUNT, 2)),
+        ("covered_count", np.uint64, (BAND_COUNT,)),
+        ("band_costs", float, (2, BAND_COUNT, 2)),  # (slot, band, cost and area)
+    ],
+    align=True,
+)
 
 PRIOR_WEIGHT = 8.0  # a departure of one spread costs about half of this
 _TARGET_SLACK_PX = 1.0  # within this a pull is a spring, beyond it a constant force
 
 
-@njit(nogil=True)
 def create_raster() -> Raster:
-    return Raster(
-        np.zeros((JOINT_COUNT, _COLUMNS)),
-        np.zeros((PART_COUNT, 2, BAND_COUNT, 2)),
-        np.zeros((PART_COUNT, 2, 2), np.int64),
-        np.zeros(PART_COUNT, np.int64),
-        np.zeros((8, 2)),
-        np.zeros((BAND_COUNT, PART_COUNT, 2)),
-        np.zeros(BAND_COUNT, np.uint64),
-        np.zeros((2, BAND_COUNT, 2)),
-    )
+    return np.zeros(1, _RASTER)[0]
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def _interpolate(table: Array, x: float) -> float:
     column = np.uint32(np.int32(x))
     before = np.float64(table[column])
     return before + (x - np.int32(x)) * (table[column + np.uint32(1)] - before)
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def score_bands(likelihood: Likelihood, frame: int, raster: Raster, first: int, end: int, costs: Floats) -> None:
     """Write the cost and area of these bands. Each pixel counts once, for the nearest part that covers it."""
     covered, counts = raster.covered, raster.covered_count
@@ -117,18 +114,18 @@ def score_bands(likelihood: Likelihood, frame: int, raster: Raster, first: int, 
             costs[band, 1] += area * BAND_DEPTH[band]
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def score_picture(likelihood: Likelihood, frame: int, cost: float, area: float) -> float:
     return likelihood.trust[frame] * (cost / COST_UNIT + likelihood.area_weight * (area - likelihood.areas[frame]) ** 2)
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def _pseudo_huber(ratio: float) -> float:
     """Return a cost that is quadratic near 0 and linear beyond 1, so that what really is unusual can be paid for."""
     return math.sqrt(1 + ratio * ratio) - 1
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def score_targets(prior: Prior, frame: int, joints: Floats) -> float:
     energy = 0.0
     for joint in range(JOINT_COUNT):
@@ -141,7 +138,7 @@ def score_targets(prior: Prior, frame: int, joints: Floats) -> float:
     return energy
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def find_smoothest_departure(prior: Prior, poses: Floats, frame: int, departure: Floats) -> float:
     """Write the departure that makes the second differences least, and return how many times it counts in them."""
     stiffness = 0.0
@@ -160,7 +157,7 @@ def find_smoothest_departure(prior: Prior, poses: Floats, frame: int, departure:
     return math.sqrt(stiffness)
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def score_change(prior: Prior, frame: int, pose: Floats, trial: Floats, smoothest: Floats, stiffness: float) -> float:
     """Return how much more the prior charges for `trial` than for `pose`."""
     rise = 0.0

@@ -1,7 +1,6 @@
 """Which way the walker faces. Walking backwards looks like a forward walk played in reverse, and is fitted as one."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -29,9 +28,8 @@ def goes_backwards(walk: Walk) -> bool:
 
 def reverse_time(walk: Walk) -> Walk:
     """Return the same frames, last first."""
-    order: dict[str, Any] = {name: np.ascontiguousarray(values[::-1]) for name, values in walk.per_frame.items()}
-    order |= {name: -order[name] for name in ("times_s", "step_phase")}
-    return replace(walk, pictures=walk.pictures and Pictures(walk.pictures.compressed[::-1]), **order)
+    turned = walk.select(np.arange(len(walk))[::-1])
+    return replace(turned, times_s=-turned.times_s, step_phase=-turned.step_phase)
 
 
 def resolve_facing(walk: Walk) -> Walk:

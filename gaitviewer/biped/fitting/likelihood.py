@@ -6,7 +6,6 @@ from typing import Self
 
 import cv2
 import numpy as np
-from numba import njit
 
 from gaitviewer.biped.fitting import outline
 from gaitviewer.biped.fitting.appearance import CANDIDATES, NO_COLOURS, estimate_colours
@@ -15,6 +14,7 @@ from gaitviewer.biped.fitting.energy import COST_UNIT, Likelihood
 from gaitviewer.biped.fitting.sampler import render_parts
 from gaitviewer.biped.projection import SAGITTAL_SHARE, TILTS_SHOW_BELOW
 from gaitviewer.common.arrays import Array, Floats, Ints, Pixels
+from gaitviewer.common.kernels import inlined_kernel, kernel
 from gaitviewer.silhouette.walk import BODY_PX, CENTRE_X, CROP_HEIGHT, CROP_WIDTH, HALF_STRIDE, Walk
 
 _COLOUR_WEIGHT = 1.0  # a pixel of quite the wrong colour against one of the right colour
@@ -37,7 +37,6 @@ class Observations:
         """What is above the crop's row `ceiling` is treated as not filmed."""
         self.walk = walk.section(walk.first_frame + frames.start, walk.first_frame + frames.stop - 1)
         self.views = views[frames]
-        self.masks = np.array([to_bands(mask) for mask in self.walk.masks])
         corners = self.walk.to_crop(np.array([[0, 0], walk.picture_size], float))
         x, y = np.clip(np.sort(corners, axis=1), (0, ceiling), (CROP_WIDTH, CROP_HEIGHT)).transpose(2, 0, 1)
         if self.walk.in_sight is not None:
@@ -48,7 +47,11 @@ class Observations:
         self.filmed = np.ptp(around_legs, axis=1) / (2 * _LEGS_REACH_PX)  # the part of the legs' usual room
 
     def __len__(self) -> int:
-        return len(self.masks)
+        return len(self.views)
+
+    @cached_property
+    def masks(self) -> Pixels:
+        return np.array([to_bands(mask) for mask in self.walk.masks])
 
     def within(self, reach: Pixels) -> Self:
         """Return a copy with the masks cut down to where `reach` is 1."""
@@ -80,7 +83,11 @@ class Observations:
             self.masks, self.pictures, self.windows, visibility, colours, CANDIDATES, _COLOUR_WEIGHT, covering
         )
         contour, unused = np.zeros((len(self), BAND_COUNT, CROP_WIDTH + 2), np.int16), np.zeros(outline.PART_COUNT)
-        areas = self.masks.sum(axis=2, dtype=np.uint16) @ BAND_DEPTH / 255
+        areas = (
+            cv2.reduce(self.masks.reshape(-1, CROP_WIDTH), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(len(self), -1)
+            @ BAND_DEPTH
+            / 255
+        )
         return Likelihood(covering, contour, unused, areas, 0.0, self.walk.seen.astype(float), self.views)
 
     def build_final_likelihood(self, colours: Floats, visibility: Floats, purity: Floats) -> Likelihood:
@@ -126,7 +133,7 @@ def add_area_term(likelihood: Likelihood) -> Likelihood:
     return likelihood._replace(area_weight=_AREA_WEIGHT)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _sum_covering_costs(
     masks: Pixels,
     pictures: Pixels,
@@ -165,7 +172,7 @@ def _sum_covering_costs(
                 row[columns:] = total
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+@inlined_kernel
 def _apply_geman_mcclure(picture: Pixels, band: int, colour: Floats, least: Floats) -> None:
     red, green, blue, scale = np.float32(colour[0]), np.float32(colour[1]), np.float32(colour[2]), np.float32(colour[3])
     for x in range(len(least)):
@@ -174,7 +181,7 @@ def _apply_geman_mcclure(picture: Pixels, band: int, colour: Floats, least: Floa
         least[x] = min(least[x], residual / (scale * scale + residual))
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _reward_inner_edges(pictures: Pixels, masks: Pixels, levels: float, edges: Array) -> None:
     half_edge = np.float32(12 * levels**2)  # summed over three colours, across two pixels
     for frame in range(len(pictures)):

@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from gaitviewer.biped import body
 from gaitviewer.biped.figure import JOINT
 from gaitviewer.biped.fitting.bands import BAND_Y, find_band
 from gaitviewer.biped.projection import FORWARD, SAGITTAL_SHARE
 from gaitviewer.common.arrays import Floats, Ints
+from gaitviewer.common.kernels import inlined_kernel
 from gaitviewer.silhouette.walk import CROP_WIDTH
 from gaitviewer.skeleton import PARTS, WIDTHS
 
@@ -38,20 +38,20 @@ def project_widths(views: Floats, shape: Floats) -> Floats:
     return blend_width.py_func(shape[body.SHAPE_WIDTHS], shape[SHAPE_BREADTHS], views[:, [SAGITTAL_SHARE]])
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def blend_width(depth: Floats, breadth: Floats, sagittal_share: Floats) -> Floats:
     """Return the width of an ellipse seen from between its side and its front."""
     return np.sqrt(sagittal_share * depth * depth + (1 - sagittal_share) * breadth * breadth)
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def _find_radius(part: int, end: int, shape: Floats, view: Floats) -> float:
     depth = _WIDTH_FACTOR[part, end] * shape[_WIDTH[part, end]]
     breadth = _WIDTH_FACTOR[part, end + 2] * shape[_WIDTH[part, end + 2]]
-    return blend_width(depth, breadth, view[SAGITTAL_SHARE]) / 2  # type: ignore[return-value]
+    return blend_width(depth, breadth, view[SAGITTAL_SHARE]) / 2
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def draw_part(
     part: int, joints: Floats, shape: Floats, view: Floats, spans: Floats, bands: Ints, corners: Floats
 ) -> None:
@@ -71,7 +71,7 @@ def draw_part(
     _scan(corners, spans, bands)
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def _round_end(corners: Floats, first: int, x: float, y: float, out_x: float, out_y: float, cap: float) -> None:
     """Write four corners, clockwise in the picture: a base of the trapezoid and the cap that closes a bent joint."""
     tip_x, tip_y = x + cap * _CAP_REACH * out_x, y + cap * _CAP_REACH * out_y
@@ -81,7 +81,7 @@ def _round_end(corners: Floats, first: int, x: float, y: float, out_x: float, ou
     corners[first + 3, 0], corners[first + 3, 1] = x - out_y, y + out_x
 
 
-@njit(nogil=True, fastmath=True, inline="always")
+@inlined_kernel
 def _scan(corners: Floats, spans: Floats, bands: Ints) -> None:
     """Write the spans of a polygon. Going clockwise, edges that descend are on the right."""
     x0, y0 = corners[7, 0], corners[7, 1]

@@ -47,7 +47,7 @@ def _build_prior(expected: Floats, spread: Floats, roughness: Floats) -> Prior:
 
 def score_departure(prior: Prior, poses: Floats) -> Floats:
     """Return how unexpected each pose is, by itself."""
-    return PRIOR_WEIGHT * np.hypot(1, (poses - prior.expected) / prior.spread).sum(axis=1)
+    return PRIOR_WEIGHT * np.sqrt(1 + ((poses - prior.expected) / prior.spread) ** 2).sum(axis=-1)
 
 
 def measure_size(shape: Floats) -> float:

@@ -11,8 +11,6 @@ from gaitviewer.biped.figure import JOINT
 from gaitviewer.common.arrays import Floats
 from gaitviewer.skeleton import PARTS, SIDES, SKELETON
 
-ALL_JOINTS, ALL_PARTS = 2 ** len(SKELETON) - 1, 2 ** len(PARTS) - 1
-
 _DEGREE = math.radians(1)
 _HIP_STEP_PX = 0.5
 _LEG_TURN = -_HIP_STEP_PX / body.SHAPE_MEAN[[body.THIGH_LENGTH, body.SHANK_LENGTH]].sum()  # that keeps an ankle still
@@ -48,8 +46,9 @@ def _find_moved(move: dict[str, float]) -> tuple[int, int]:
     return sum(1 << JOINT[name] for name in joints), sum(1 << index for index in parts)
 
 
-POSE_STEPS = np.array([[move.get(name, 0.0) for name in POSE] for move in _POSE_MOVES])
-POSE_MOVED = np.array([_find_moved(move) for move in _POSE_MOVES])
+NEW_POSE = len(_POSE_MOVES)  # the last move is no step, and draws everything
+POSE_STEPS = np.array([[move.get(name, 0.0) for name in POSE] for move in (*_POSE_MOVES, {})])
+MOVED = np.array([_find_moved(move) for move in (*_POSE_MOVES, {"x": 0})])
 IS_TILT = np.array([step[body.TRUNK_TILT :].any() for step in POSE_STEPS])
 
 # A shape move has two more columns, which shift the hip in every frame. The legs then aim at where they were.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from gaitviewer.biped.fitting.priors import build_flat_prior
 from gaitviewer.biped.fitting.sampler import score_poses
 from gaitviewer.biped.fitting.typical_cycle import build_typical_poses
 from gaitviewer.biped.projection import FORWARD, SAGITTAL_SHARE, compute_views
-from gaitviewer.common.arrays import Floats
+from gaitviewer.common.arrays import Floats, Ints
 from gaitviewer.corrections.entries import Gait
 from gaitviewer.silhouette.walk import Walk
 
@@ -41,6 +42,10 @@ _SEARCHES: tuple[tuple[str, float], ...] = (
     ("amplitude", 0.1),
     ("dy", 1.5),
 )
+# Feet time short steps better than an outline that hardly opens. One of them may never pass the other.
+_SHORT_STEP_SEARCHES = tuple(search for search in _SEARCHES if search[0] != "lag")
+_STEP_TO_SEARCHES = (("amplitude", 0.75), ("dx", 6), ("stagger", 0.15), *_SHORT_STEP_SEARCHES, ("stagger", 0.05))
+_STEP_TO_GAIN = 80.0  # pixels a frame; a shuffle's legs gain up to half of this by being staggered
 _END_ON_SEARCHES = (("dx", 6), ("dy", 4))  # from the front, an outline shows no more
 _ROUGH_SEARCHES = (
     *(("dx", 6), ("lag", 0.5), ("lag", 0.1), ("lean", 0.12)),
@@ -64,6 +69,7 @@ class Start(NamedTuple):
     crouch: float = 0.0  # radians more at both knees
     left_bend: float = 0.0  # the part by which this knee bends more in the swing
     right_bend: float = 0.0
+    stagger: float = 0.0  # radians by which the right leg stays ahead, as when the other only catches up with it
 
     def compute_phase(self, walk: Walk) -> Floats:
         return walk.step_phase / 2 + self.lag
@@ -74,10 +80,11 @@ class Start(NamedTuple):
         poses[:, body.X] += (self.dx - self.stoop * shape[body.TRUNK_LENGTH] / 2) * views[:, FORWARD]
         poses[:, body.Y] += self.dy
         poses[:, body.TRUNK] -= self.lean + self.stoop
-        for columns, bend in zip(body.LEGS, (self.left_bend, self.right_bend), strict=True):
+        for columns, bend, ahead in zip(body.LEGS, (self.left_bend, self.right_bend), (-1, 1), strict=True):
             thigh, shank, foot = leg = poses[:, columns].T
             swing = bend * np.maximum(thigh - shank - _STANCE_KNEE, 0)
             leg[:] = self.amplitude * leg - self.lean
+            leg[:2] += ahead * self.stagger
             thigh += _THIGH_IN_CROUCH * self.crouch
             shank -= swing + (1 - _THIGH_IN_CROUCH) * self.crouch
             foot -= swing
@@ -88,38 +95,45 @@ class Start(NamedTuple):
         return self._replace(**{name: value})
 
     def with_legs_exchanged(self) -> Self:
-        return self._replace(lag=self.lag + 0.5, left_bend=self.right_bend, right_bend=self.left_bend)
+        return self._replace(
+            lag=self.lag + 0.5, left_bend=self.right_bend, right_bend=self.left_bend, stagger=-self.stagger
+        )
 
 
 def search_start(observed: Observations, likelihood: Likelihood, shape: Floats, gait: Gait | None) -> Start:
     """Return the best start for this gait, or for the one that the silhouettes suggest."""
     side_on = np.mean(observed.views[:, SAGITTAL_SHARE] > _SHOWS_SWING) * np.ptp(observed.walk.step_phase) >= 1
-    searches = _SEARCHES if side_on else _END_ON_SEARCHES
-    if observed.walk.step_signal == "feet":  # they time short steps better than an outline that hardly opens
-        searches = tuple(search for search in searches if search[0] != "lag")
-    return _search(observed, likelihood, shape, gait, searches)[0]
+    search = partial(_search, observed, likelihood, _pick_compared(observed), shape, gait or guess_gait(observed.walk))
+    if not side_on or observed.walk.step_signal != "feet":
+        return search(_SEARCHES if side_on else _END_ON_SEARCHES)[0]
+    (even, cost), (staggered, staggered_cost) = search(_SHORT_STEP_SEARCHES), search(_STEP_TO_SEARCHES)
+    return staggered if staggered_cost < cost - _STEP_TO_GAIN else even
 
 
 def search_rough_start(walk: Walk, shape: Floats) -> tuple[Start, float]:
     """Return a start from a quick look at the outlines in the middle of a walk, and their mean energy."""
     first = max((len(walk) - _ROUGH_FRAMES) // 2, 0)
-    frames = slice(first, min(first + _ROUGH_FRAMES, len(walk)))
-    observed = Observations(replace(walk, pictures=None), compute_views(walk), frames)
-    return _search(observed, observed.build_likelihood(NO_COLOURS), shape, None, _ROUGH_SEARCHES)
+    middle = Observations(replace(walk, pictures=None), compute_views(walk), slice(first, first + _ROUGH_FRAMES))
+    rows = _pick_compared(middle)
+    few = Observations(middle.walk.select(rows), middle.views[rows], slice(0, len(rows)))
+    likelihood = few.build_likelihood(NO_COLOURS)
+    return _search(few, likelihood, np.arange(len(rows)), shape, guess_gait(middle.walk), _ROUGH_SEARCHES)
+
+
+def _pick_compared(observed: Observations) -> Ints:
+    shown = observed.walk.seen * observed.filmed * (observed.views[:, SAGITTAL_SHARE] + _SHOWS_SWING)
+    return pick_frames(shown, _COMPARED_FRAMES)
 
 
 def _search(
     observed: Observations,
     likelihood: Likelihood,
+    frames: Ints,
     shape: Floats,
-    gait: Gait | None,
+    gait: Gait,
     searches: Sequence[tuple[str, float]],
 ) -> tuple[Start, float]:
     walk, prior = observed.walk, build_flat_prior(len(observed))
-    frames = pick_frames(
-        likelihood.trust * observed.filmed * (observed.views[:, SAGITTAL_SHARE] + _SHOWS_SWING), _COMPARED_FRAMES
-    )
-    gait = gait or guess_gait(walk)
     start, least = Start(gait, _PHASE_AT_WIDEST[gait] + _PHASE_AT_PEAK[walk.step_signal]), np.inf
     for name, reach in searches:
         values = getattr(start, name) + reach * _TRIALS

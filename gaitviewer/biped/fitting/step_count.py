@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 from scipy.ndimage import median_filter
 
 from gaitviewer.biped.fitting.appearance import NO_COLOURS
@@ -19,7 +18,8 @@ from gaitviewer.biped.fitting.start import Start, search_rough_start
 from gaitviewer.biped.projection import (
     compute_views,
 )
-from gaitviewer.common.arrays import Floats
+from gaitviewer.common.arrays import Floats, Ints
+from gaitviewer.common.kernels import kernel
 from gaitviewer.common.smoothing import smooth
 from gaitviewer.silhouette.walk import Walk
 
@@ -82,24 +82,29 @@ def _score_phases(walk: Walk, start: Start) -> Floats:
     return trust * (costs - least) @ between
 
 
-@njit(cache=True, nogil=True, fastmath=True)
 def _find_best_path(costs: Floats, advances: Floats, stiffness: float) -> tuple[float, Floats]:
     """Return the cost and the path round the circle of phases that best keeps to the expected advances (Viterbi)."""
-    frames, count = costs.shape
-    taken, totals = np.zeros((frames, count), np.int16), costs[0].copy()
-    owed = 0.0
+    totals, path = costs.copy(), np.empty(len(costs))
+    usual = np.diff(np.floor(np.cumsum(advances) + 0.5), prepend=0).astype(np.int64)
+    _run_viterbi(totals, usual, stiffness, np.zeros(costs.shape, np.int64), path)
+    return totals[-1].min(), path
+
+
+@kernel
+def _run_viterbi(totals: Floats, usual: Ints, stiffness: float, taken: Ints, path: Floats) -> None:
+    frames, count = totals.shape
     for frame in range(1, frames):
-        owed += advances[frame - 1]
-        usual, best = int(owed + 0.5), np.full(count, 1e30)
-        owed -= usual
-        for advance in range(usual // 2, usual + usual // 2 + 2):
-            price = stiffness * (advance - usual) ** 2
-            for phase in range(count):
-                total = totals[(phase - advance) % count] + price
-                if total < best[phase]:
-                    best[phase], taken[frame, phase] = total, advance
-        totals = best + costs[frame]
-    path = np.full(frames, float(np.argmin(totals)))
-    for frame in range(frames - 1, 0, -1):
-        path[frame - 1] = path[frame] - taken[frame, int(path[frame]) % count]
-    return totals.min(), path
+        expected = usual[frame - 1]
+        for phase in range(count):
+            best = 1e30
+            for advance in range(expected // 2, expected + expected // 2 + 2):
+                total = totals[frame - 1, (phase - advance) % _PATH_PHASES] + stiffness * (advance - expected) ** 2
+                if total < best:
+                    best, taken[frame, phase] = total, advance
+            totals[frame, phase] += best
+    place = 0
+    for phase in range(count):
+        place = phase if totals[-1, phase] < totals[-1, place] else place
+    for frame in range(frames - 1, -1, -1):
+        path[frame] = place
+        place -= taken[frame, place % _PATH_PHASES]

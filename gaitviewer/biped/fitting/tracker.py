@@ -35,14 +35,15 @@ class Round(NamedTuple):
     step_size: float
     looseness: float  # of the prior
     plainness: float = 0.0  # of the cycle; legs that bounce off each other fit the outline as well as legs that cross
+    turns_feet: bool = False
 
 
-_SEARCHING = (Round(8.0, 2.5, 1.5, 8.0), Round(4.0, 2.0, 1.5, 2.0), Round(2.0, 1.5, 1.2, 0.5))
-_REFINING = (Round(2.0, 1.5, 1.0), Round(1.5, 1.2, 1.0), Round(1.0, 1.0, 1.0), Round(1.0, 1.0, 1.0))
-_SWEEPS, _REPEATS = 2, 2  # over the frames in a round, and over the moves in a visit
-_AVERAGED_SWEEPS, _LAST_HEAT, _SMOOTHING_CYCLES = 4, (1.0, 0.8), 0.015
+_SEARCHING = (Round(8.0, 2.5, 1.5, 8.0), Round(4.0, 2.0, 1.5, 2.0, True), Round(2.0, 1.5, 1.2, 0.5, True))
+_REFINING = (Round(2.0, 1.5, 1.0, 0, True), Round(1.5, 1.2, 1.0, 0, True), Round(1.0, 1.0, 1.0), Round(1.0, 1.0, 1.0))
+_REPEATS, _SHAPE_REPEATS = 3, 2  # of the moves, in a visit to a frame and in a round
+_AVERAGED_SWEEPS, _AVERAGED_REPEATS, _LAST_HEAT, _SMOOTHING_CYCLES = 3, 2, (0.5, 0.6), 0.015
 _SHAPE_FRAMES, _COLOUR_FRAMES = 28, 6
-_SHAPE_PRIOR_WEIGHT, _SHAPE_TEMPERATURE = 0.6, 0.1
+_SHAPE_PRIOR_WEIGHT, _SHAPE_TEMPERATURE = 0.9, 0.1
 
 # Orders of a pose's values: as it is, and with the legs, the lower legs or the thighs exchanged.
 _EXCHANGES = [
@@ -50,6 +51,7 @@ _EXCHANGES = [
     for values in ((), body.LEGS, body.LEGS[:, 1:], body.THIGHS)
 ]
 _UNTANGLING = 3.0  # an unexpected pose is also a jerk, which frames judged one by one do not pay for
+_MOST_GAIN = 100.0  # that a picture is taken to give to another pose, against what the prior charges for it
 _FOOT_TURNS, _FOOT_DOUBT = np.radians([0, -60, -40, -20, 20]), 0.15  # the cycle's own feet may point the wrong way too
 
 # Real departures from the cycle are smooth, so their jitter measures the pictures' noise. Unsteadiness is its ratio
@@ -82,10 +84,10 @@ class Tracker:
         self._rounds, self._noise_level, self._unsteadiness = 0, 1.0, 1.0
         self._size = measure_size(self.shape) if self.held else 1.0
 
-    def search(self) -> None:
+    def search(self, sweeps: int) -> None:
         """Run the hot rounds, which find the legs and the walker's own cycle."""
         for settings in _SEARCHING:
-            self._run_round(settings)
+            self._run_round(settings, sweeps)
             self._weigh_frames()
 
     def settle_sides(self) -> None:
@@ -148,26 +150,31 @@ class Tracker:
         return prior
 
     def _take_best(self, prior: Prior, options: Floats, departure_weight: float) -> None:
-        """Give each frame the best of some poses (option, frame, value), between which no small step leads."""
-        costs = [
-            score_poses(self.likelihood, prior, self.shape, poses, self._frames)
-            + departure_weight * score_departure(prior, poses)
-            for poses in options
-        ]
+        """Give each frame the best of some poses (option, frame, value), between which no small step leads.
+
+        The first option is the present one.
+        """
+        costs = departure_weight * score_departure(prior, options)
+        hopeful = costs < costs[0] + _MOST_GAIN
+        costs[hopeful] += score_poses(self.likelihood, prior, self.shape, options[hopeful], np.nonzero(hopeful)[1])
+        costs[~hopeful] = np.inf
         self.poses = options[np.argmin(costs, axis=0), self._frames]
 
-    def _run_round(self, settings: Round) -> None:
+    def _run_round(self, settings: Round, sweeps: int = 1) -> None:
         self._rounds += 1
         prior, likelihood, seed = self._build_prior(settings.looseness), self.likelihood, self._rounds
         # Crossing legs fit the outline as well when exchanged, and a foot that points the wrong way feels no pull.
         self._take_best(prior, np.array([*(self.poses[:, order] for order in _EXCHANGES), self.expected]), _UNTANGLING)
-        for foot in body.FEET if self._rounds > 1 else ():
+        for foot in body.FEET if settings.turns_feet else ():
             turns = np.outer(_FOOT_TURNS, np.arange(body.POSE_SIZE) == foot)
             self._take_best(prior, self.poses + turns[:, None], _FOOT_DOUBT)
-        schedule = np.tile([settings.temperature, settings.step_size], (_SWEEPS, 1))
+        schedule = np.tile([settings.temperature, settings.step_size], (sweeps, 1))
         sample_poses(likelihood, prior, self.shape, self.poses, self._frames, schedule, _REPEATS, seed)
         if len(steps := select_steps(self.fixed_shape)):
-            frames, weight = pick_frames(self._reliability, _SHAPE_FRAMES, seed), self._unsteadiness**_USUAL_SHAPE
+            frames, weight = (
+                np.random.default_rng(seed).permutation(pick_frames(self._reliability, _SHAPE_FRAMES, seed)),
+                self._unsteadiness**_USUAL_SHAPE,
+            )
             shape_prior = build_shape_prior(self.shape, self._size, _SHAPE_PRIOR_WEIGHT * weight, self._noise_level)
             sample_shape(
                 likelihood,
@@ -177,7 +184,7 @@ class Tracker:
                 frames,
                 shape_prior,
                 steps,
-                _REPEATS,
+                _SHAPE_REPEATS,
                 _SHAPE_TEMPERATURE,
                 seed,
             )
@@ -206,7 +213,7 @@ def average_samples(
     """Return the mean of a few more samples, which is steadier than any one. Other frames stay as they are."""
     sample, total = poses.copy(), np.zeros_like(poses)
     for seed in range(_AVERAGED_SWEEPS):
-        sample_poses(likelihood, prior, shape, sample, frames, np.array([_LAST_HEAT]), _REPEATS, 100 + seed)
+        sample_poses(likelihood, prior, shape, sample, frames, np.array([_LAST_HEAT]), _AVERAGED_REPEATS, 100 + seed)
         total += sample - prior.expected
     departure = smooth(total / _AVERAGED_SWEEPS, _SMOOTHING_CYCLES * count_cycle_frames(phase))
     sample[frames] = (prior.expected + departure)[frames]

@@ -1,12 +1,13 @@
 """From a walk, and the user's double stance if there is one, to a pose in every frame."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.interpolate import CubicSpline, make_interp_spline
 
 from gaitviewer.biped import body
 from gaitviewer.biped.fitting.confidence import SIGNS, measure_signs, to_confidence
@@ -29,7 +30,7 @@ from gaitviewer.biped.projection import (
     TILTS_SHOW_BELOW,
     compute_views,
 )
-from gaitviewer.common.arrays import Array, Floats
+from gaitviewer.common.arrays import Array, Bools, Floats
 from gaitviewer.common.progress import Progress, silent
 from gaitviewer.corrections.entries import DrawnBody, Gait
 from gaitviewer.settings import Preset
@@ -37,6 +38,7 @@ from gaitviewer.silhouette.walk import Walk
 from gaitviewer.skeleton import LINK_ENDS
 
 _STRETCH_FRAMES = 320  # a long walk is fitted in stretches, which bounds memory and lets its cycle change
+_THINNED_SWEEPS = 2  # in each hot round, for frames that stand for their neighbours too
 _PER_FRAME = ("views", "poses", "expected", "phase", "visibility", "purity", "signs")
 
 
@@ -46,6 +48,12 @@ class Hints(NamedTuple):
     drawn: DrawnBody | None = None
     gait: Gait | None = None
     stance_frame: int | None = None  # in which to fit the shape, if no body is drawn
+
+    def renumber(self, to_frame: Callable[[int], int]) -> Self:
+        drawn = self.drawn and self.drawn.changed(frame=to_frame(self.drawn.frame))
+        return self._replace(
+            drawn=drawn, stance_frame=None if self.stance_frame is None else to_frame(self.stance_frame)
+        )
 
 
 NO_HINTS = Hints()
@@ -85,8 +93,14 @@ def track_body(
     walk: Walk, hints: Hints = NO_HINTS, preset: Preset = "default", progress: Progress = silent
 ) -> Tracking:
     """Fit the body to every frame. It is a pure function of its arguments."""
+    if walk.interpolated is None:
+        return _track(walk, hints, preset, progress, sweeps=1)
+    return _track_observed_frames(walk, ~walk.interpolated, hints, preset, progress)
+
+
+def _track(walk: Walk, hints: Hints, preset: Preset, progress: Progress, sweeps: int) -> Tracking:
     if goes_backwards(walk):
-        return _track_in_reverse(walk, hints, preset, progress)
+        return _track_in_reverse(walk, hints, preset, progress, sweeps)
     progress(0, "Fitting the body")
     views, by_hand, as_published = compute_views(walk), hints.drawn, preset == "paper"
     row = None if hints.stance_frame is None else hints.stance_frame - walk.first_frame
@@ -97,29 +111,43 @@ def track_body(
     )
     if as_published:
         return _track_as_published(walk, views, stance, lead)
-    lead.search()
+    lead.search(sweeps)
     if not lead.shape[body.HALF_BREADTH]:
         lead.settle_sides()
     lead.learn_colours()
     results: dict[str, Any] = {}
     for number, (frames, kept) in enumerate([first, *others]):
         progress((number + 0.5) / (len(others) + 1), "Fitting the body")
-        tracker = _start_next_tracker(lead, Observations(walk, views, frames, stance.ceiling)) if number else lead
+        tracker = (
+            _start_next_tracker(lead, Observations(walk, views, frames, stance.ceiling), sweeps) if number else lead
+        )
         for name, values in _finish(tracker).items():
             whole = results.setdefault(name, np.empty((len(walk), *values.shape[1:])))
             whole[kept] = values[kept.start - frames.start : kept.stop - frames.start]
     results["phase"] = np.maximum.accumulate(results["phase"])
     gait = hints.gait or classify_gait(walk, compute_joints(views, lead.shape, results["poses"]), results["phase"])
     if gait != lead.start.gait:
-        return track_body(walk, hints._replace(gait=gait), preset, progress)
+        return _track(walk, hints._replace(gait=gait), preset, progress, sweeps)
     return Tracking(walk, gait, walk.first_frame + stance.row, views, lead.shape, lead.colours, **results)
 
 
-def _track_in_reverse(walk: Walk, hints: Hints, preset: Preset, progress: Progress) -> Tracking:
+def _track_observed_frames(walk: Walk, observed: Bools, hints: Hints, preset: Preset, progress: Progress) -> Tracking:
+    """Track the frames that were looked at, and interpolate the poses. Interpolated masks would blunt the swing."""
+    said = [frame for frame in (hints.stance_frame, hints.drawn and hints.drawn.frame) if frame is not None]
+    rows = np.union1d(np.flatnonzero(observed), np.array([walk.first_frame, walk.last_frame, *said]) - walk.first_frame)
+    hints = hints.renumber(lambda frame: walk.first_frame + int(np.searchsorted(rows, frame - walk.first_frame)))
+    result = _track(walk.select(rows), hints, preset, progress, _THINNED_SWEEPS)
+    filled: dict[str, Any] = {"views": compute_views(walk)}
+    for name in set(_PER_FRAME) - {"views"}:
+        spline = CubicSpline if name in ("poses", "expected") else partial(make_interp_spline, k=1)
+        filled[name] = spline(walk.times_s[rows], getattr(result, name))(walk.times_s)
+    stance_frame = walk.first_frame + int(rows[result.stance_frame - walk.first_frame])
+    return replace(result, walk=walk, stance_frame=stance_frame, **filled)
+
+
+def _track_in_reverse(walk: Walk, hints: Hints, preset: Preset, progress: Progress, sweeps: int) -> Tracking:
     ends = walk.first_frame + walk.last_frame
-    drawn = hints.drawn and hints.drawn.changed(frame=ends - hints.drawn.frame)
-    stance_frame = None if hints.stance_frame is None else ends - hints.stance_frame
-    result = track_body(reverse_time(walk), hints._replace(drawn=drawn, stance_frame=stance_frame), preset, progress)
+    result = _track(reverse_time(walk), hints.renumber(lambda frame: ends - frame), preset, progress, sweeps)
     forwards: dict[str, Any] = {name: getattr(result, name)[::-1].copy() for name in _PER_FRAME}
     forwards["phase"] *= -1
     return replace(result, walk=walk, stance_frame=ends - result.stance_frame, **forwards)
@@ -175,12 +203,12 @@ def _match_landmarks(start: Start, observed: Observations) -> Start:
     return max(start, start.with_legs_exchanged(), key=agreement)
 
 
-def _start_next_tracker(lead: Tracker, observed: Observations) -> Tracker:
+def _start_next_tracker(lead: Tracker, observed: Observations, sweeps: int) -> Tracker:
     everything = tuple(range(len(lead.shape)))
     tracker = Tracker(
         observed, lead.start, lead.shape, lead.colours, observed.build_likelihood(lead.colours), everything
     )
-    tracker.search()
+    tracker.search(sweeps)
     return tracker
 
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit
 
 from gaitviewer.common.arrays import Array, Floats, Pixels
+from gaitviewer.common.kernels import kernel
 from gaitviewer.detection.illumination import measure_light_change
 from gaitviewer.silhouette.matting.alpha import estimate_alpha
 from gaitviewer.silhouette.matting.body_prior import build_body_prior
@@ -27,15 +27,16 @@ _BAND_PX = 8  # rows that share their colours
 _BANDS = CROP_HEIGHT // _BAND_PX
 _LUMA_BINS = 32
 _CHROMA_EDGES = np.array([0, 58, 78, 96, 108, 116, 122, 126, 131, 135, 141, 149, 161, 179, 199, 256])  # fine near grey
-_CHROMA_BIN = np.searchsorted(_CHROMA_EDGES, np.arange(256), side="right") - 1
+_CHROMA_BIN = np.searchsorted(_CHROMA_EDGES, np.arange(256), side="right").astype(np.uint8) - 1
 _CHROMA_BINS = len(_CHROMA_EDGES) - 1
 _SHADE_BINS = 20
 _EDGE_SLACK_PX = 0.2
 _CORE_NOISE = 0.75  # of the kernel's bandwidth; the density's long tails hold the rest
 _USUAL_SHADOW_PX = 100  # pixels' worth of belief in the usual depths, lest dark clothes be learnt as a shadow
 _BRIGHTENING = 0.02  # for each grey level, against the chance of a wall shadow: light that dims in patches also swells
+_NO_SHADOW = 0.01  # a smaller chance is not counted
 _BEYOND_REACH = 0.002  # the chance of the walker below which a pixel is not looked at
-_SUREST = 5.0  # log odds; no single pixel outvotes its neighbours by more
+_LEAST_ODDS = np.float32(np.exp(-5))  # so that no single pixel outvotes its neighbours
 _NEIGHBOURS_PX = (1.2, 2)  # sigmas across and down
 _OWN_WEIGHT, _NEIGHBOURS_WEIGHT = 0.4, 0.9  # over 1 together, as neighbours are partly independent evidence
 _OUTSIDE_ODDS = 0.2  # of the walker beyond the picture's edge: against, but weakly, so as not to erode the rim
@@ -54,7 +55,7 @@ _COLOUR_MIXTURE = (0.85, 0.08, 0.06, 0.01)  # as at this height; as anywhere on 
 
 
 class MattingInput(NamedTuple):
-    """One frame's crop beside the background."""
+    """One frame's crop beside the background. Those that the model does not learn from may be narrower."""
 
     picture: Pixels  # (CROP_HEIGHT, CROP_WIDTH, 3) YCrCb
     plate: Pixels  # the empty scene behind it, in the same light
@@ -66,7 +67,7 @@ class MattingInput(NamedTuple):
     def from_rgb(cls, picture: Pixels, plate: Pixels, noise: Floats) -> "MattingInput":
         """Relight the plate, and measure how gradually the picture departs from it."""
         picture = cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb)
-        plate = relight(picture, cv2.cvtColor(plate, cv2.COLOR_RGB2YCrCb), noise, build_body_prior())
+        plate = relight(picture, cv2.cvtColor(plate, cv2.COLOR_RGB2YCrCb), noise, build_body_prior(noise.shape[1]))
         size, abrupt = measure_light_change(cv2.extractChannel(picture, 0), cv2.extractChannel(plate, 0))
         return cls(picture, plate, noise, *_measure_gradualness(size, abrupt))
 
@@ -75,6 +76,7 @@ class _Parameters(NamedTuple):
     shaded: Floats  # (CROP_HEIGHT, CROP_WIDTH) the chance that what is not the walker is in shadow
     colours: Floats  # (_BANDS, luma, chroma, chroma) the walker's density
     depths: Floats  # (_BANDS, 2, _SHADE_BINS) the density of a hard and of a soft shadow's share of the light
+    brightening: float  # the density of light that swells
 
 
 class MattingModel:
@@ -90,15 +92,16 @@ class MattingModel:
     def segment(self, crop: MattingInput) -> tuple[Pixels, float]:
         """Return a frame's mask, and the share of it that is uncertain."""
         odds, _ = self._classify(crop)
-        solid = clean_up_mask(odds, build_body_prior())
+        solid = clean_up_mask(odds, build_body_prior(odds.shape[1]))
         unsure = cv2.erode(cv2.inRange(odds, -2, 2), np.ones((2, 2), np.uint8))
         uncertainty = cv2.countNonZero(unsure) / max(cv2.countNonZero(solid), 1)
-        around = cv2.boxFilter(solid, -1, (3, 3), normalize=False)
-        return estimate_alpha(crop.picture, crop.plate, solid, around, crop.noise), uncertainty
+        return estimate_alpha(crop.picture, crop.plate, solid, crop.noise), uncertainty
 
     def _classify(self, crop: MattingInput) -> tuple[Array, Floats]:
         """Return the log odds of the walker, and the chance of shadow otherwise."""
-        ratio, shade = _compute_likelihoods(*crop, build_body_prior(), *self._parameters)
+        (shaded, *others), width = self._parameters, crop.noise.shape[1]
+        shaded = np.ascontiguousarray(shaded[:, (CROP_WIDTH - width) // 2 : (CROP_WIDTH + width) // 2])
+        ratio, shade = _compute_likelihoods(*crop, build_body_prior(width), shaded, *others)
         odds = cv2.log(ratio)
         # Neighbours settle what a pixel's own colour leaves open; those above and below most, since bodies stand.
         neighbours = cv2.GaussianBlur(odds, (7, 11), sigmaX=_NEIGHBOURS_PX[0], sigmaY=_NEIGHBOURS_PX[1])
@@ -117,7 +120,7 @@ def _build_initial_parameters(grey: bool) -> _Parameters:
     colours = np.tile(np.outer(chroma, chroma) / _LUMA_BINS / _compute_bin_volumes(), (_BANDS, _LUMA_BINS, 1, 1))
     shaded = np.full((CROP_HEIGHT, CROP_WIDTH), _WALL_SHADOW, np.float32)
     shaded[round(_FLOOR_Y) :] = _FLOOR_SHADOW
-    return _Parameters(shaded, colours.astype(np.float32), _build_depth_prior())
+    return _Parameters(shaded, colours.astype(np.float32), _build_depth_prior(), _BRIGHTENING * _WALL_SHADOW)
 
 
 @cache
@@ -127,11 +130,12 @@ def _build_depth_prior() -> Floats:
     return (np.column_stack([hard, 1 - hard])[..., None] * depths / depths.mean()).astype(np.float32)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _measure_gradualness(size: Array, abrupt: Array) -> tuple[Floats, Floats]:
+    width = size.shape[1]
     gradual, faint = np.empty(size.shape, np.float32), np.empty(size.shape, np.float32)
     for y in range(CROP_HEIGHT):
-        for x in range(CROP_WIDTH):
+        for x in range(width):
             change = np.float32(size[y, x])
             share = np.float32(abrupt[y, x]) / (change + np.float32(8))
             ramp = (np.float32(_ABRUPT_ABOVE) - share) / np.float32(_ABRUPT_ABOVE - _GRADUAL_BELOW)
@@ -141,7 +145,7 @@ def _measure_gradualness(size: Array, abrupt: Array) -> tuple[Floats, Floats]:
     return gradual, faint
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _compute_likelihoods(
     picture: Pixels,
     plate: Pixels,
@@ -152,43 +156,61 @@ def _compute_likelihoods(
     shaded: Floats,
     colours: Floats,
     depths: Floats,
+    brightening: float,
 ) -> tuple[Floats, Floats]:
     """Return each pixel's odds of being the walker, and its chance of shadow otherwise."""
-    ratio = np.full((CROP_HEIGHT, CROP_WIDTH), _OUTSIDE_ODDS, np.float32)
-    shade = np.zeros((CROP_HEIGHT, CROP_WIDTH), np.float32)
-    brightening = _BRIGHTENING * shaded[:_WALL_ROWS].mean()
+    width = noise.shape[1]
+    ratio, shade = np.empty(noise.shape, np.float32), np.empty(noise.shape, np.float32)
+    # Looking things up comes first, so that the arithmetic is a loop of its own, which is vectorised.
+    row = np.empty((9, width), np.float32)
+    luma, red, blue, usual, usual_red, usual_blue = row[0], row[1], row[2], row[3], row[4], row[5]
+    slopes, depth_densities, walker = row[6], row[7], row[8]
+    one = np.float32(1)
     for y in range(CROP_HEIGHT):
-        band = y // _BAND_PX
-        for x in range(CROP_WIDTH):
-            if body[y, x] < _BEYOND_REACH:
-                ratio[y, x], shade[y, x] = np.exp(-_SUREST), picture[y, x, 0] + 3 * noise[y, x] < plate[y, x, 0]
-                continue
-            if noise[y, x] == 0:
-                continue
-            luma, red, blue = float(picture[y, x, 0]), picture[y, x, 1] - 128.0, picture[y, x, 2] - 128.0
-            usual, usual_red, usual_blue = float(plate[y, x, 0]), plate[y, x, 1] - 128.0, plate[y, x, 2] - 128.0
-            across = float(plate[y, min(x + 1, CROP_WIDTH - 1), 0]) - float(plate[y, max(x - 1, 0), 0])
-            down = float(plate[min(y + 1, CROP_HEIGHT - 1), x, 0]) - float(plate[max(y - 1, 0), x, 0])
-            variance = (_CORE_NOISE * noise[y, x]) ** 2 + _EDGE_SLACK_PX**2 * (across**2 + down**2) / 4
-            tint_variance = _TINT_VARIANCE + _TINT_PER_LUMA * variance
-            apart = (luma - usual) ** 2 / variance + ((red - usual_red) ** 2 + (blue - usual_blue) ** 2) / tint_variance
+        band, above, below, first, end = y // _BAND_PX, max(y - 1, 0), min(y + 1, CROP_HEIGHT - 1), width, 0
+        for x in range(width):
+            ratio[y, x], shade[y, x] = _LEAST_ODDS, picture[y, x, 0] + np.float32(3) * noise[y, x] < plate[y, x, 0]
+            if body[y, x] >= _BEYOND_REACH:
+                first, end = min(first, x), x + 1
+        for x in range(np.uint64(first), np.uint64(end)):
+            luma[x], red[x], blue[x] = picture[y, x, 0], picture[y, x, 1] - 128, picture[y, x, 2] - 128
+            usual[x], usual_red[x], usual_blue[x] = plate[y, x, 0], plate[y, x, 1] - 128, plate[y, x, 2] - 128
+            left, right = np.maximum(np.int64(x) - 1, 0), np.minimum(np.int64(x) + 1, width - 1)
+            across, down = (
+                plate[y, right, 0] - np.float32(plate[y, left, 0]),
+                plate[below, x, 0] - np.float32(plate[above, x, 0]),
+            )
+            slopes[x] = across * across + down * down
+            depth = np.uint32(min(luma[x] / (usual[x] + np.float32(1e-3)) * _SHADE_BINS, _SHADE_BINS - 1))
+            depth_densities[x] = (one - gradual[y, x]) * depths[band, 0, depth] + gradual[y, x] * depths[band, 1, depth]
+            grey = picture[y, x, 0] // np.uint8(256 // _LUMA_BINS)
+            walker[x] = colours[band, grey, _CHROMA_BIN[picture[y, x, 1]], _CHROMA_BIN[picture[y, x, 2]]]
+        noises, softs, alikes, bodies, shadeds = noise[y], gradual[y], faint[y], body[y], shaded[y]
+        ratios, shades = ratio[y], shade[y]
+        for x in range(np.uint64(first), np.uint64(end)):
+            variance = np.float32(_CORE_NOISE**2) * noises[x] ** 2 + np.float32(_EDGE_SLACK_PX**2 / 4) * slopes[x]
+            variance += np.float32(1e-3)
+            tint_variance = np.float32(_TINT_VARIANCE) + np.float32(_TINT_PER_LUMA) * variance
+            apart = ((red[x] - usual_red[x]) ** 2 + (blue[x] - usual_blue[x]) ** 2) / tint_variance
+            apart += (luma[x] - usual[x]) ** 2 / variance
             # Student's t with six degrees of freedom, near enough: compression gives noise long tails.
-            scene = _SCENE_PEAK / (np.sqrt(variance) * tint_variance * (1 + apart / 7) ** 5)
-            share, soft, alike = luma / (usual + 1e-6), gradual[y, x], faint[y, x]
-            if luma < usual:
-                depth = int(share * _SHADE_BINS)
-                light = shaded[y, x] * ((1 - soft) * depths[band, 0, depth] + soft * depths[band, 1, depth]) / usual
-            else:
-                light = soft * brightening
-            tint, tint_variance = (red - share * usual_red) ** 2 + (blue - share * usual_blue) ** 2, tint_variance + 2
-            light *= _SHADOW_PEAK / (tint_variance * (1 + tint / tint_variance / 6) ** 4)
-            light /= (1 - soft) * (1 - alike) + soft * alike
-            other = (1 - shaded[y, x]) * scene + light + 2e-9
-            grey = picture[y, x, 0] // (256 // _LUMA_BINS)
-            walker = colours[band, grey, _CHROMA_BIN[picture[y, x, 1]], _CHROMA_BIN[picture[y, x, 2]]]
-            odds = body[y, x] * walker / ((1 - body[y, x]) * other)
-            ratio[y, x] = min(max(odds, np.exp(-_SUREST)), np.exp(_SUREST))
-            shade[y, x] = light / other if luma < usual else 0
+            scene = np.float32(_SCENE_PEAK) / (np.sqrt(variance) * tint_variance * (one + apart / np.float32(7)) ** 5)
+            share, soft, alike, is_darker = (
+                luma[x] / (usual[x] + np.float32(1e-3)),
+                softs[x],
+                alikes[x],
+                luma[x] < usual[x],
+            )
+            darkening = shadeds[x] * depth_densities[x] / max(usual[x], one)
+            light = darkening if is_darker else soft * np.float32(brightening)
+            tint = min((red[x] - share * usual_red[x]) ** 2 + (blue[x] - share * usual_blue[x]) ** 2, np.float32(1e6))
+            tint_variance += np.float32(2)
+            light *= np.float32(_SHADOW_PEAK) / (tint_variance * (one + tint / tint_variance / np.float32(6)) ** 4)
+            light /= (one - soft) * (one - alike) + soft * alike
+            other = (one - shadeds[x]) * scene + light + np.float32(2e-9)
+            odds = min(max(bodies[x] * walker[x] / ((one - bodies[x]) * other), _LEAST_ODDS), one / _LEAST_ODDS)
+            ratios[x] = odds if noises[x] else np.float32(_OUTSIDE_ODDS)
+            shades[x] = light / other * np.float32(is_darker & (noises[x] > 0))
     return ratio, shade
 
 
@@ -199,7 +221,9 @@ def _update_parameters(crops: MattingInput, odds: Floats, shade: Floats) -> _Par
     rest = inside - walker
     shadow = rest * shade
     trusted = walker * (odds > 0) * np.minimum(build_body_prior() * 10, 1)
-    colours, depths = _count_histograms(crops.picture, crops.plate, crops.gradual, trusted, shadow)
+    colours: Array = np.zeros((_BANDS, _LUMA_BINS, _CHROMA_BINS, _CHROMA_BINS), np.float32)
+    depths: Array = np.zeros((_BANDS, 2, _SHADE_BINS), np.float32)
+    _count_histograms(crops.picture, crops.plate, crops.gradual, trusted, shadow, colours, depths)
     colours = _blur_bins(_blur_bins(colours, 0), 1)
     anywhere = colours.sum(axis=0) / (colours.sum() + 1e-6)
     any_luma = anywhere.sum(axis=0) / _LUMA_BINS
@@ -210,7 +234,8 @@ def _update_parameters(crops: MattingInput, odds: Floats, shade: Floats) -> _Par
     depths *= _SHADE_BINS / depths.sum(axis=(1, 2), keepdims=True)
     shaded, others = (cv2.GaussianBlur(part.sum(axis=0), (0, 0), sigmaX=6, sigmaY=2) for part in (shadow, rest))
     shaded = np.clip(shaded / (others + 1), *_SHADOW_LIMITS)
-    return _Parameters(*(part.astype(np.float32) for part in (shaded, colours, depths)))
+    brightening = _BRIGHTENING * float(shaded[:_WALL_ROWS].mean())
+    return _Parameters(shaded.astype(np.float32), colours.astype(np.float32), depths.astype(np.float32), brightening)
 
 
 def _blur_bins(counts: Floats, axis: int) -> Floats:
@@ -220,19 +245,19 @@ def _blur_bins(counts: Floats, axis: int) -> Floats:
     return (1 - 2 * _BIN_LEAK) * counts + _BIN_LEAK * (before + after)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count_histograms(
-    pictures: Pixels, plates: Pixels, gradual: Floats, walker: Floats, shadow: Floats
-) -> tuple[Floats, Floats]:
-    colours = np.zeros((_BANDS, _LUMA_BINS, _CHROMA_BINS, _CHROMA_BINS), np.float32)
-    depths = np.zeros((_BANDS, 2, _SHADE_BINS), np.float32)
-    for i, y, x in np.ndindex(walker.shape):
-        band, luma = y // _BAND_PX, pictures[i, y, x, 0]
-        if walker[i, y, x]:
-            red, blue = _CHROMA_BIN[pictures[i, y, x, 1]], _CHROMA_BIN[pictures[i, y, x, 2]]
-            colours[band, luma // (256 // _LUMA_BINS), red, blue] += walker[i, y, x]
-        if luma < plates[i, y, x, 0]:
-            depth = int(luma / plates[i, y, x, 0] * _SHADE_BINS)
-            depths[band, 0, depth] += shadow[i, y, x] * (1 - gradual[i, y, x])
-            depths[band, 1, depth] += shadow[i, y, x] * gradual[i, y, x]
-    return colours, depths
+    pictures: Pixels, plates: Pixels, gradual: Floats, walker: Floats, shadow: Floats, colours: Floats, depths: Floats
+) -> None:
+    for i in range(len(walker)):
+        for y in range(CROP_HEIGHT):
+            band = y // _BAND_PX
+            for x in range(CROP_WIDTH):
+                luma = pictures[i, y, x, 0]
+                if walker[i, y, x]:
+                    red, blue = _CHROMA_BIN[pictures[i, y, x, 1]], _CHROMA_BIN[pictures[i, y, x, 2]]
+                    colours[band, luma // (256 // _LUMA_BINS), red, blue] += walker[i, y, x]
+                if (shadow[i, y, x] > _NO_SHADOW) & (luma < plates[i, y, x, 0]):
+                    depth = int(luma / plates[i, y, x, 0] * _SHADE_BINS)
+                    depths[band, 0, depth] += shadow[i, y, x] * (1 - gradual[i, y, x])
+                    depths[band, 1, depth] += shadow[i, y, x] * gradual[i, y, x]

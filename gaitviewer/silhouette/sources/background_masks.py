@@ -1,5 +1,6 @@
 """Masks by background subtraction, which needs no download and is the fastest source."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,12 +14,13 @@ from gaitviewer.detection.transforms import clear_outside, resample
 from gaitviewer.silhouette.crop_path import CropPath
 from gaitviewer.silhouette.matting.model import MattingInput, MattingModel
 from gaitviewer.silhouette.sources.mask_source import MaskSource
-from gaitviewer.silhouette.walk import CROP_SIZE
+from gaitviewer.silhouette.walk import CROP_HEIGHT, CROP_WIDTH
 
 _LEARNT_TOGETHER = 300  # frames
 _EXAMPLES = 12  # of them
 _TRIES = 3
 _ERRATIC = 0.045  # body heights; such a track hops between swinging limbs or patches of leaves
+_MARGIN_PX, _WIDTH_STEP = 4, 8  # of a crop, beyond the furthest that the examples reach
 _FRAMED_WELL = 0.05  # body heights between the rough and the exact head, trunk or ground
 
 
@@ -60,18 +62,34 @@ class BackgroundMasks(MaskSource):
                 break
             crop_path = better
 
+        width = _choose_width([detection for detection in cut.values() if detection], crop_path)
+
         def segment_frame(shot: tuple[int, Pixels]) -> Detection | None:
-            return cut.get(shot[0]) or crop_path.measure_mask(shot[0], *model.segment(self._crop(*shot, crop_path)))
+            if known := cut.get(shot[0]):
+                return known
+            mask, uncertainty = model.segment(self._crop(*shot, crop_path, width))
+            if width < CROP_WIDTH and mask[:, :: width - 1].any():
+                mask, uncertainty = model.segment(self._crop(*shot, crop_path))
+            return crop_path.measure_mask(shot[0], mask, uncertainty)
 
         for detection in map_in_threads(segment_frame, ((frame, self.store[frame]) for frame in frames)):
             self.progress(self.detector.frames_done / len(self.store), "Segmenting the walker")
             if detection:
                 yield detection
 
-    def _crop(self, frame: int, picture: Pixels, crop_path: CropPath) -> MattingInput:
-        to_frame = self.store.from_picture @ crop_path.to_picture(frame)
+    def _crop(self, frame: int, picture: Pixels, crop_path: CropPath, width: int = CROP_WIDTH) -> MattingInput:
+        to_frame, size = self.store.from_picture @ crop_path.to_picture(frame), (width, CROP_HEIGHT)
+        to_frame[0, 2] += to_frame[0, 0] * (CROP_WIDTH - width) / 2
         background = self.detector.get_plate(frame)
-        plate, noise = background.crop(frame, to_frame, CROP_SIZE)
-        picture = resample(picture, to_frame, CROP_SIZE, repeat_edge=True)
+        plate, noise = background.crop(frame, to_frame, size)
+        picture = resample(picture, to_frame, size, repeat_edge=True)
         clear_outside(noise, to_frame, self.store.size, background.rim_px)
         return MattingInput.from_rgb(picture, plate, noise)
+
+
+def _choose_width(examples: Track, crop_path: CropPath) -> int:
+    """Return how many of a crop's middle columns hold the walker. The others would cost as much again."""
+    rows = [detection.frame - crop_path.frames.start for detection in examples]
+    ends = np.array([(detection.left, detection.right) for detection in examples]) - crop_path.origins[rows, :1]
+    reach = np.abs(ends / crop_path.scales[rows, None]).max() + _MARGIN_PX
+    return min(_WIDTH_STEP * math.ceil(2 * reach / _WIDTH_STEP), CROP_WIDTH)

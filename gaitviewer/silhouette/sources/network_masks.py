@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gaitviewer.common.arrays import Ints
 from gaitviewer.common.progress import Progress, scale_progress
 from gaitviewer.detection.leg_passes import find_leg_passes
 from gaitviewer.detection.linker import LONGEST_GAP_S
@@ -12,6 +13,7 @@ from gaitviewer.detection.motion_detector import MotionDetector
 from gaitviewer.detection.passes import FEWEST_FRAMES, Pass, find_passes
 from gaitviewer.detection.tracks import Detection, Track
 from gaitviewer.silhouette.crop_path import CropPath
+from gaitviewer.silhouette.interpolation import choose_frames, interpolate_track
 from gaitviewer.silhouette.network import BATCH_SIZE, ROI, Prediction, Query, load_network
 from gaitviewer.silhouette.sources.mask_source import MaskSource
 from gaitviewer.silhouette.walk import BODY_PX
@@ -39,6 +41,7 @@ class NetworkMasks(MaskSource):
         self._network = load_network()
         self._followed: defaultdict[int, list[ROI]] = defaultdict(list)
         self._reached = 0
+        self._frames = choose_frames(self.store.times_s)
 
     def find_passes(self) -> Iterator[Pass]:
         rough = list(self.detector.find_tracks(scale_progress(self.progress, 0, _DETECTION_SHARE)))
@@ -49,15 +52,19 @@ class NetworkMasks(MaskSource):
             if seed and not self._is_followed(frame, seed.roi):
                 later = self._follow([seed], 1)
                 predictions = self._follow(later[::-1], -1)[::-1]
-                for prediction in predictions:
-                    self._followed[prediction.detection.frame].append(prediction.roi)
-                yield from find_leg_passes([prediction.detection for prediction in predictions], self.store)
+                self._note_followed(predictions)
+                yield from find_leg_passes(self._interpolate(predictions, self._frames), self.store)
 
     def segment(self, crop_path: CropPath) -> Track:
-        rois = [ROI.from_body(x, y, BODY_PX * s) for (x, y), s in zip(crop_path.origins, crop_path.scales, strict=True)]
-        targets = list(zip(crop_path.frames, rois, strict=True))
+        rows = choose_frames(self.store.times_s[crop_path.frames])
+        frames, heights = crop_path.frames.start + rows, BODY_PX * crop_path.scales[rows]
+        targets = list(zip(frames.tolist(), map(ROI.from_body, *crop_path.origins[rows].T, heights), strict=True))
         batches = (self._predict(targets[start : start + BATCH_SIZE]) for start in range(0, len(targets), BATCH_SIZE))
-        return [prediction.detection for batch in batches for prediction in batch if prediction]
+        return self._interpolate([prediction for batch in batches for prediction in batch if prediction], frames)
+
+    def _interpolate(self, predictions: list[Prediction], chosen: Ints) -> Track:
+        track = [prediction.detection for prediction in predictions]
+        return interpolate_track(track, self.store.times_s, chosen)
 
     def _propose_seeds(self, rough: list[Track]) -> Iterator[tuple[int, ROI]]:
         """Yield where to start: on whatever crosses the scene, then wherever someone is detected near movement."""
@@ -70,12 +77,15 @@ class NetworkMasks(MaskSource):
                 detection for detection in found.track if min(detection.x, width - detection.x) > _SEED_MARGIN * tall
             ] or found.track
             for detection in inside[min(spacing, len(inside)) // 2 :: spacing]:
-                yield detection.frame, ROI.from_body(detection.x, detection.bottom, max(detection.height, tall))
+                yield (
+                    self._find_nearest(detection.frame),
+                    ROI.from_body(detection.x, detection.bottom, max(detection.height, tall)),
+                )
         spacing = max(round(_DETECT_EVERY_S * store.rate_hz), 1)
         moving: defaultdict[int, list[Detection]] = defaultdict(list)
         for track in (track for track in rough if len(track) >= FEWEST_FRAMES):
             for interval, detection in {detection.frame // spacing: detection for detection in track}.items():
-                moving[min(interval * spacing + spacing // 2, len(store) - 1)].append(detection)
+                moving[self._find_nearest(interval * spacing + spacing // 2)].append(detection)
         for frame, blobs in sorted(moving.items()):
             if any(
                 all(abs(detection.x - known.x) > known.side / 2 for known in self._followed[frame])
@@ -86,6 +96,17 @@ class NetworkMasks(MaskSource):
                 for roi in self._network.detect(store[frame], store.from_picture, everything):
                     if any(abs(detection.x - roi.x) < roi.side / 2 for detection in blobs):
                         yield frame, roi
+
+    def _find_nearest(self, frame: int) -> int:
+        return int(self._frames[np.searchsorted(self._frames[:-1], frame)])
+
+    def _note_followed(self, predictions: list[Prediction]) -> None:
+        """Note where someone is, also in frames that were missed, lest they be followed again from one of those."""
+        known = [prediction.detection.frame for prediction in predictions]
+        frames = np.arange(known[0], known[-1] + 1)
+        places = (np.interp(frames, known, values) for values in np.array([each.roi for each in predictions]).T)
+        for frame, *roi in zip(frames.tolist(), *places, strict=True):
+            self._followed[frame].append(ROI(*roi))
 
     def _is_followed(self, frame: int, roi: ROI) -> bool:
         return any(
@@ -106,13 +127,13 @@ class NetworkMasks(MaskSource):
 
     def _follow(self, predictions: list[Prediction], way: int) -> list[Prediction]:
         """Extend the predictions forwards or backwards in time until the person has gone."""
-        store = self.store
-        frame, recent = predictions[-1].detection.frame, max(round(_RECENT_S * store.rate_hz), 2)
+        store, rate_hz = self.store, self.store.rate_hz * len(self._frames) / len(self.store)
+        frame, recent = predictions[-1].detection.frame, max(round(_RECENT_S * rate_hz), 2)
         while True:
             latest = predictions[-recent:]
-            ahead = int(np.clip(min(_FORESIGHT_S * store.rate_hz, len(latest) / 2), 1, BATCH_SIZE))
-            frames = [later for later in range(frame + way, frame + way * (ahead + 1), way) if 0 <= later < len(store)]
-            patience_s = min(LONGEST_GAP_S, (1 + len(predictions)) / store.rate_hz)
+            ahead = int(np.clip(min(_FORESIGHT_S * rate_hz, len(latest) / 2), 1, BATCH_SIZE))
+            frames = self._frames[np.searchsorted(self._frames, frame) :: way][1 : 1 + ahead].tolist()
+            patience_s = min(LONGEST_GAP_S, (1 + len(predictions)) / rate_hz)
             if not frames or abs(store.times_s[frame] - store.times_s[latest[-1].detection.frame]) > patience_s:
                 return predictions
             targets = [(later, self._extrapolate(latest, later)) for later in frames]
