@@ -34,7 +34,7 @@ def find_rows() -> dict[str, str]:
 def run_alone(row: str, options: argparse.Namespace) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, get_context("spawn")) as process:
         os.environ["GAITVIEWER_HOME"] = str(Path(scratch, "home"))
-        bench = Bench(Path(scratch), options.inputs, options.peer, options.data, options.quick)
+        bench = Bench(Path(scratch), options.inputs, options.peer, options.data, options.quick, options.real)
         return process.submit(run_row, row, bench).result()
 
 
@@ -54,6 +54,7 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(rows))
     parser.add_argument("--peer", type=Path, metavar="PYTHON", help="a Python with mediapipe==0.10.21")
     parser.add_argument("--data", type=Path, metavar="FOLDER", help="time its walk_*.mp4, not generated walks")
+    parser.add_argument("--real", type=Path, metavar="FOLDER", help="real clips, to time with default settings")
     parser.add_argument("--inputs", type=Path, metavar="FOLDER", default=paths.cache_folder() / "benchmark-clips")
     parser.add_argument("--quick", action="store_true", help="shrink the long inputs, only to see that the rows work")
     options = parser.parse_args()

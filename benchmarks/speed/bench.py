@@ -38,6 +38,7 @@ class Bench:
     peer: Path | None  # a Python that has MediaPipe
     data: Path | None  # a folder with walk_*.mp4, to be used instead of generated walks
     quick: bool  # shrink the long inputs: enough to see that a row works
+    real: Path | None = None  # a folder of real clips
 
     def copy_clip(self, name: str) -> Path:
         """Return the row's own copy of one of `clips.SCENES`."""

@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gaitviewer.gui import app, jobs
+from gaitviewer.synthetic import sample
 
 _WINDOW_SIZE = (1920, 1080)
 _QUIET_S = 0.3
@@ -108,10 +109,8 @@ class Driver(QObject):
 
 
 def first_launch() -> None:
-    """Print for how long the window said that it was compiling, and its longest stall."""
-    driver, said_s = Driver(), []
-    driver.window.warming.compiling.connect(lambda compiling: said_s.append(time.monotonic()))
-    driver.wait(lambda: driver.window.warming.runner.busy)
-    stall_ms = driver.longest_stall_ms(lambda: None)
-    print(said_s[-1] - said_s[0], stall_ms, flush=True)
+    """Open the sample's probe at once. Print the time of day at its first overlay, and the longest stall."""
+    driver, shown_s = Driver(), []
+    stall_ms = driver.longest_stall_ms(lambda: (driver.open(sample.PROBE), shown_s.append(time.time())))
+    print(shown_s[0], stall_ms, flush=True)
     os._exit(0)

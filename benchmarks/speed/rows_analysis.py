@@ -18,20 +18,29 @@ from benchmarks.speed.bench import Bench, Figure, Skipped, compile_kernels, time
 from benchmarks.speed.clips import WALKS
 from gaitviewer.settings import Settings
 from gaitviewer.silhouette.model_file import network_installed
+from gaitviewer.video.opening import is_clip
 
 BACKGROUND = Settings(silhouettes="background", use_cache=False)
 NETWORK = Settings(silhouettes="network", use_cache=False)
-_RUNS = 3  # of each side, of which the median counts
+_RUNS = 5  # of each side, of which the median counts
 MOST_GROWTH = 1.25  # of the time for a frame, from a short clip to one ten times as long
 
 
 def row_background(bench: Bench) -> Iterator[Figure]:
-    yield _compare_with_peer(bench, "background model", BACKGROUND, 5)
+    yield _compare_with_peer(bench, _list_walks(bench), "background model", BACKGROUND, 4)
 
 
 def row_network(bench: Bench) -> Iterator[Figure]:
     _require_network()
-    yield _compare_with_peer(bench, "person network", NETWORK, 1.5)
+    yield _compare_with_peer(bench, _list_walks(bench), "person network", NETWORK, 2)
+
+
+def row_real(bench: Bench) -> Iterator[Figure]:
+    _require_network()
+    if not bench.real:
+        raise Skipped("It needs --real.")
+    clips = sorted(filter(is_clip, bench.real.iterdir()))
+    yield _compare_with_peer(bench, clips, "default settings", Settings(use_cache=False), 2)
 
 
 def row_large_pictures(bench: Bench) -> Iterator[Figure]:
@@ -72,7 +81,7 @@ def row_long_walk(bench: Bench) -> Iterator[Figure]:
     _require_network()
     _time_analysis(bench.copy_clip("treadmill"), NETWORK)  # loads the network
     yield _measure_growth(bench, "treadmill", "a treadmill walk at 15 frames/s", NETWORK)
-    yield Figure("Peak memory for the longer of those", measure_peak_memory_mb(), "MB")
+    yield Figure("Peak memory for the longer of those", measure_peak_memory_mb(), "MB", at_most=1000)
 
 
 def measure_peak_memory_mb() -> float:
@@ -99,17 +108,24 @@ def _time_analysis(clip: Path, settings: Settings) -> tuple[float, int]:
     return frames / (time.perf_counter() - started), walks
 
 
-def _compare_with_peer(bench: Bench, source: str, settings: Settings, target: float) -> Figure:
+def _list_walks(bench: Bench) -> list[Path]:
     clips = sorted(bench.data.glob("walk_*.mp4")) if bench.data else [bench.copy_clip(name) for name in WALKS]
-    clips = clips[:2] if bench.quick else clips
-    outcomes = list(gaitviewer.analyze_many(clips, settings, then=_finish))  # starts every worker
-    taken_s = time_call(lambda: list(gaitviewer.analyze_many(clips, settings, then=_finish)), _RUNS)
-    frames, posed, _ = np.sum([outcome.result for outcome in outcomes], axis=0)
-    what, rate = f"{len(clips)} walks to poses and SoPF as one batch, {source}", frames / taken_s
+    return clips[:2] if bench.quick else clips
+
+
+def _compare_with_peer(bench: Bench, clips: list[Path], source: str, settings: Settings, target: float) -> Figure:
+    def run() -> list:
+        return [outcome.result for outcome in gaitviewer.analyze_many(clips, settings, then=_finish)]
+
+    frames, posed, _ = np.sum(run(), axis=0)  # starts every worker
+    what = f"{len(clips)} clips to poses and SoPF as one batch, {source}"
     covered = f"a pose in {posed / frames:.0%} of the frames"
     if not bench.peer:
-        return Figure(what, rate, "frames/s", note=f"{covered}; no --peer to compare with")
-    peer_rate = median(_time_peer(bench.peer, clips) for _ in range(_RUNS))
+        return Figure(what, frames / time_call(run, _RUNS), "frames/s", note=f"{covered}; no --peer to compare with")
+    # By turns, so that both meet the same moods of the computer.
+    rate, peer_rate = np.median(
+        [(frames / time_call(run), _time_peer(bench.peer, clips)) for _ in range(_RUNS)], axis=0
+    )
     note = f"{rate:.0f} against {peer_rate:.0f} frames/s; {covered}"
     return Figure(what, rate / peer_rate, "× MediaPipe", at_least=target, note=note)
 

@@ -9,7 +9,7 @@ from functools import partial
 from joblib import cpu_count
 
 import gaitviewer
-from benchmarks.speed.bench import Bench, Figure, time_call
+from benchmarks.speed.bench import Bench, Figure, Skipped, time_call
 from benchmarks.speed.clips import WALKS
 from gaitviewer.export.formats import FORMATS
 from gaitviewer.synthetic import sample
@@ -35,6 +35,15 @@ def row_analyze(bench: Bench) -> Iterator[Figure]:
     note = f"on {cpu_count()} cores; {alone_s:.1f} s one at a time"
     yield Figure(f"`analyze` on {len(clips)} 720p clips", _time_command("analyze", *clips, *words), "s", note=note)
     yield Figure("The same again, from the cache", _time_command("analyze", *clips, *words), "s")
+
+
+def row_first_analyze(bench: Bench) -> Iterator[Figure]:
+    if bench.quick:
+        raise Skipped("it compiles every kernel")
+    words = ("analyze", sample.PROBE, "--out", bench.folder / "out", "--no-cache")
+    first_s, second_s = (_time_command(*words, NUMBA_CACHE_DIR=str(bench.folder / "kernels")) for _ in range(2))
+    note = f"{first_s:.1f} against {second_s:.1f} s"
+    yield Figure("The first `analyze` after an installation, against the second", first_s / second_s, "×", 6, note=note)
 
 
 def row_recognize(bench: Bench) -> Iterator[Figure]:

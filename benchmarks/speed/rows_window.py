@@ -4,6 +4,7 @@ import atexit
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -56,9 +57,10 @@ def row_first_launch(bench: Bench) -> Iterator[Figure]:
         raise Skipped("it compiles every kernel")
     _choose_screen()
     uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(bench.folder / "kernels")}
+    started_s = time.time()
     said = subprocess.check_output([sys.executable, "-c", _FIRST_LAUNCH], env=uncompiled, text=True)
-    compiling_s, stall_ms = map(float, said.split())
-    yield Figure("First launch: the window says that it is compiling for", compiling_s, "s")
+    overlay_s, stall_ms = map(float, said.split())
+    yield Figure("First launch with a clip, to its first overlay", overlay_s - started_s, "s", at_most=10)
     yield Figure("First launch: longest stall, loading the libraries included", stall_ms, "ms")
 
 
@@ -89,7 +91,7 @@ def row_handling(bench: Bench) -> Iterator[Figure]:
 
     drags = [driver.drag_knee(frame) for frame in range(last // 2 - 20, last // 2 + 21, 10)]
     yield Figure("Dragging a joint", 1000 * median(move_s for move_s, _ in drags), "ms", at_most=16)
-    yield Figure("Refit and plots after release", 1000 * median(refit_s for _, refit_s in drags), "ms", at_most=150)
+    yield Figure("Refit and plots after release", 1000 * median(refit_s for _, refit_s in drags), "ms", at_most=49)
 
 
 def row_stalls(bench: Bench) -> Iterator[Figure]:

@@ -41,7 +41,7 @@ def choose_resegmented(sources: Set[str]) -> frozenset[str]:
 
 
 def resegment(walk: AnyWalk, refit: bool) -> AnyWalk:
-    """Return the walk as the network outlines its crops. If it was fitted, `refit` does so with the same corrections."""
+    """Return the walk as the network outlines its crops. With `refit`, one that had a body gets it again."""
     if isinstance(walk, Walk):
         return segment_with_network(walk)
     if not refit:

@@ -17,6 +17,7 @@ from gaitviewer.detection.tracks import Bearing, Detection, Track
 from gaitviewer.silhouette.walk import LANDMARKS
 
 NETWORK_HZ = 15  # about; at 12 or 10 the knee's error grows by a tenth
+_STEADY_FROM_PX = 140  # a smaller person's masks are so noisy that identifying them takes every frame
 
 _EXCHANGED = np.arange(len(LANDMARKS)) ^ 1
 _LEGS = slice(LANDMARKS.index("left_knee"), None)
@@ -27,9 +28,10 @@ _RADII = np.array([0.09, 0.05, 0.035, 0.025, 0.05, 0.035, 0.025])  # body height
 _GROWTH = 0.2  # body heights by which a mask may outgrow its neighbours
 
 
-def choose_frames(times_s: Floats) -> Ints:
-    """Return the frames that the network is run on, with the first and the last."""
-    spacing = max(round(1 / (NETWORK_HZ * np.median(np.diff(times_s)))), 1) if len(times_s) > 1 else 1
+def choose_frames(times_s: Floats, height_px: float) -> Ints:
+    """Return the frames that the network is run on for someone so tall, with the first and the last."""
+    may_skip = height_px >= _STEADY_FROM_PX and len(times_s) > 1
+    spacing = max(round(1 / (NETWORK_HZ * np.median(np.diff(times_s)))), 1) if may_skip else 1
     return np.union1d(np.arange(0, len(times_s), spacing), [len(times_s) - 1])
 
 

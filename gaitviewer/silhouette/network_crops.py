@@ -44,7 +44,8 @@ def _track_in_crops(walk: Walk, pictures: Pictures) -> Track:
 
     The network is shown a crop as nearly as it saw the video: the right way round, and with no black frame.
     """
-    rows = choose_frames(walk.times_s if walk.natural_times_s is None else walk.natural_times_s)
+    times_s = walk.times_s if walk.natural_times_s is None else walk.natural_times_s
+    rows = choose_frames(times_s, BODY_PX * float(np.median(walk.scales)))
     roi, into_padded = ROI.from_body(CENTRE_X, GROUND_Y, BODY_PX), np.eye(3)
     into_padded[:2, 2] = _MARGIN_PX
     margins = (_MARGIN_PX, _MARGIN_PX, _MARGIN_PX, _MARGIN_PX)

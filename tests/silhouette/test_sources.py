@@ -1,6 +1,7 @@
 """Which source makes the masks, and what is said when there is no walk."""
 
 import itertools
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.settings import Settings
+from gaitviewer.silhouette import quality
 from gaitviewer.silhouette.network import PersonNetwork
 from gaitviewer.silhouette.network_crops import segment_with_network
 from gaitviewer.silhouette.search import find_walks
@@ -167,6 +169,14 @@ def test_steps_whose_head_keeps_dropping_are_no_walk(drawn):
         return mask
 
     assert not silhouettes(drawn, Walker(), crouch)[1].walks
+
+
+@pytest.mark.parametrize(("leans_deg", "is_refused"), [((35, 35), False), ((5, 12), False), ((5, 60), True)])
+def test_a_steady_stoop_is_a_walk_and_rising_from_a_crouch_is_not(plain, leans_deg, is_refused):
+    walk = plain[1]
+    landmarks, leans = np.zeros((len(walk), len(LANDMARKS), 3)), np.radians(np.linspace(*leans_deg, len(walk)))
+    landmarks[:, :2, :2] = 30 * np.column_stack([np.sin(leans), -np.cos(leans)])[:, None]
+    assert quality._is_stooping(replace(walk, landmarks=landmarks)) == is_refused
 
 
 def test_steps_that_drop_more_steeply_than_stairs_are_no_walk(drawn):

@@ -37,6 +37,16 @@ def test_untagged_video_has_the_colours_usual_at_its_size(size, weights, tags, a
     assert shown(tmp_path, (0.2, 0.8, 0.2), weights, size, asked, **tags) == pytest.approx((51, 204, 51), abs=3)
 
 
+@pytest.mark.parametrize("color_range", [1, 2], ids=["limited", "full"])
+@pytest.mark.parametrize("colorspace", [1, 4, 5, 7, 9])
+def test_a_shrunken_picture_has_the_colours_that_ffmpeg_gives_the_whole(colorspace, color_range, tmp_path):
+    whole, shrunken = (
+        shown(tmp_path, (0.7, 0.3, 0.5), BT709, (128, 72), asked, colorspace=colorspace, color_range=color_range)
+        for asked in (None, (48, 26))
+    )
+    assert shrunken == pytest.approx(whole, abs=3)
+
+
 # ITU-R BT.2408 puts 18% grey at 38% in HLG and PQ, and white at 75% and 58%.
 @pytest.mark.parametrize(("transfer", "white"), [(18, 0.75), (16, 0.58)], ids=["HLG", "PQ"])
 def test_hdr_is_shown_with_ordinary_contrast(transfer, white, tmp_path):

@@ -41,7 +41,7 @@ class NetworkMasks(MaskSource):
         self._network = load_network()
         self._followed: defaultdict[int, list[ROI]] = defaultdict(list)
         self._reached = 0
-        self._frames = choose_frames(self.store.times_s)
+        self._starts = choose_frames(self.store.times_s, np.inf)  # the frames that are chosen for everyone
 
     def find_passes(self) -> Iterator[Pass]:
         rough = list(self.detector.find_tracks(scale_progress(self.progress, 0, _DETECTION_SHARE)))
@@ -50,13 +50,14 @@ class NetworkMasks(MaskSource):
         for frame, roi in self._propose_seeds(rough):
             seed = None if self._is_followed(frame, roi) else self._refine_seed(frame, roi)
             if seed and not self._is_followed(frame, seed.roi):
-                later = self._follow([seed], 1)
-                predictions = self._follow(later[::-1], -1)[::-1]
+                chosen = choose_frames(self.store.times_s, seed.detection.height)
+                later = self._follow([seed], chosen, 1)
+                predictions = self._follow(later[::-1], chosen, -1)[::-1]
                 self._note_followed(predictions)
-                yield from find_leg_passes(self._interpolate(predictions, self._frames), self.store)
+                yield from find_leg_passes(self._interpolate(predictions, chosen), self.store)
 
     def segment(self, crop_path: CropPath) -> Track:
-        rows = choose_frames(self.store.times_s[crop_path.frames])
+        rows = choose_frames(self.store.times_s[crop_path.frames], BODY_PX * float(np.median(crop_path.scales)))
         frames, heights = crop_path.frames.start + rows, BODY_PX * crop_path.scales[rows]
         targets = list(zip(frames.tolist(), map(ROI.from_body, *crop_path.origins[rows].T, heights), strict=True))
         batches = (self._predict(targets[start : start + BATCH_SIZE]) for start in range(0, len(targets), BATCH_SIZE))
@@ -98,7 +99,7 @@ class NetworkMasks(MaskSource):
                         yield frame, roi
 
     def _find_nearest(self, frame: int) -> int:
-        return int(self._frames[np.searchsorted(self._frames[:-1], frame)])
+        return int(self._starts[np.searchsorted(self._starts[:-1], frame)])
 
     def _note_followed(self, predictions: list[Prediction]) -> None:
         """Note where someone is, also in frames that were missed, lest they be followed again from one of those."""
@@ -125,14 +126,14 @@ class NetworkMasks(MaskSource):
             roi = prediction.roi
         return None
 
-    def _follow(self, predictions: list[Prediction], way: int) -> list[Prediction]:
-        """Extend the predictions forwards or backwards in time until the person has gone."""
-        store, rate_hz = self.store, self.store.rate_hz * len(self._frames) / len(self.store)
+    def _follow(self, predictions: list[Prediction], chosen: Ints, way: int) -> list[Prediction]:
+        """Extend the predictions forwards or backwards through the chosen frames, until the person has gone."""
+        store, rate_hz = self.store, self.store.rate_hz * len(chosen) / len(self.store)
         frame, recent = predictions[-1].detection.frame, max(round(_RECENT_S * rate_hz), 2)
         while True:
             latest = predictions[-recent:]
             ahead = int(np.clip(min(_FORESIGHT_S * rate_hz, len(latest) / 2), 1, BATCH_SIZE))
-            frames = self._frames[np.searchsorted(self._frames, frame) :: way][1 : 1 + ahead].tolist()
+            frames = chosen[np.searchsorted(chosen, frame) :: way][1 : 1 + ahead].tolist()
             patience_s = min(LONGEST_GAP_S, (1 + len(predictions)) / rate_hz)
             if not frames or abs(store.times_s[frame] - store.times_s[latest[-1].detection.frame]) > patience_s:
                 return predictions
