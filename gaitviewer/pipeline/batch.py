@@ -35,6 +35,7 @@ Work = Callable[[Path, Progress], Result]
 _WITH_WALKS = methodcaller("require_walks")
 _HEARTBEAT_S = 0.1  # between reports of progress, each of which is a chance to cancel
 _WHOLE = 255  # a fraction done is kept in one byte, so that it is never read half written
+_LARGEST_REUSED_BYTES = 30_000_000
 _NEARLY_DONE = 0.99  # 1 is kept for a job that has ended
 
 _pool_sizes: list[int] = []  # one for each batch that is running
@@ -199,14 +200,15 @@ def _run_in_worker(
         return None
     finally:
         board.write(number, 1)
-        _freeze_libraries()
+        _settle_memory()
 
 
 @cache
-def _freeze_libraries() -> None:
-    """Spare the garbage collector the objects that a worker's first job has loaded, which stay for good."""
+def _settle_memory() -> None:
+    """Make a worker's later jobs cheaper, once its first has loaded the libraries."""
     gc.collect()
-    gc.freeze()
+    gc.freeze()  # their objects stay for good
+    np.empty(_LARGEST_REUSED_BYTES, np.uint8)  # glibc reuses blocks up to the largest that it has seen freed
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import median_filter
 
-from gaitviewer.common.arrays import Bools, Floats, Ints
+from gaitviewer.common.arrays import Bools, Floats, Ints, Pixels
 from gaitviewer.silhouette.walk import BODY_PX, CROP_HEIGHT, GROUND_Y, Obstruction, Walk
 
 _SAMPLES = 48
@@ -43,16 +43,16 @@ def measure_spans(solid: Bools) -> Floats:
 def mark_cuts(walk: Walk) -> Walk:
     """Return the walk with `in_sight`, if the picture's edge or something in front cuts off the head or the feet."""
     rows = _sample(walk, max(_SAMPLES, round(4 * np.ptp(walk.step_phase))))
-    coverage = walk.masks[rows] / 255
-    solid, each = coverage > 0.5, np.arange(len(rows))
+    masks = walk.masks[rows]
+    solid, each = masks > 127, np.arange(len(rows))
     top, bottom = solid.max(axis=2).argmax(axis=1), CROP_HEIGHT - solid.max(axis=2)[:, ::-1].argmax(axis=1)
     ceiling, floor = walk.to_crop(np.array([[0, 0], walk.picture_size], float))[rows, :, 1].T
     at_top, at_bottom = top - ceiling < _TOUCHING_PX, floor - bottom < _TOUCHING_PX
     if walk.pictures is None and np.mean(at_top & at_bottom) > 0.5:  # silhouettes that were cropped to the body
         return walk
-    crown = coverage[each, np.minimum(top + 1, CROP_HEIGHT - 1)].sum(axis=1) / BODY_PX
+    crown = masks[each, np.minimum(top + 1, CROP_HEIGHT - 1)].sum(axis=1) / (255 * BODY_PX)
     head = (at_top & (crown > _CUT_HEAD)) | ((top - ceiling < _RIM_PX) & (crown > _CUT_TRUNK))
-    flatness, spans = _measure_flatness(coverage, bottom), measure_spans(solid[:, _FEET]).max(axis=1)
+    flatness, spans = _measure_flatness(masks, bottom), measure_spans(solid[:, _FEET]).max(axis=1)
     # A wall is there all along, whereas the picture's edge may cut only someone who comes closer.
     walled = _end_flat(flatness, spans) and _ends_at_a_wall(walk, rows, spans, bottom)
     cut = np.column_stack([head, (at_bottom & _end_flat(flatness[at_bottom], spans[at_bottom])) | walled])
@@ -65,10 +65,10 @@ def mark_cuts(walk: Walk) -> Walk:
     return replace(walk, in_sight=np.where(cut, limits.clip(1, CROP_HEIGHT - 1), (0, CROP_HEIGHT))[nearest])
 
 
-def _measure_flatness(coverage: Floats, bottom: Ints) -> Floats:
+def _measure_flatness(masks: Pixels, bottom: Ints) -> Floats:
     """Return, for each mask, the share of its lowest columns that end at one level."""
     rows = (bottom[:, None] + np.arange(-_ANKLE_PX, 1)).clip(0, CROP_HEIGHT - 1)
-    lowest = coverage[np.arange(len(rows))[:, None], rows]
+    lowest = masks[np.arange(len(rows))[:, None], rows] / 255
     ends = np.maximum.accumulate(lowest[:, ::-1], axis=1).sum(axis=1)
     filled = lowest.max(axis=1) > 0.5
     return (ends > ends.max(axis=1, keepdims=True) - _SAME_LEVEL_PX).sum(axis=1) / np.maximum(filled.sum(axis=1), 1)

@@ -33,8 +33,7 @@ def estimate_pathless_view_deg(masks: Pixels) -> float:
 
 def hides_angles(walk: Walk) -> bool:
     """Return whether a walk has no path and is seen from too far off the side to be measured."""
-    masks = walk.masks[walk.seen]
-    if not is_pathless(walk) or estimate_pathless_view_deg(masks) <= _MEASURABLE_DEG:
+    if not is_pathless(walk) or estimate_pathless_view_deg(masks := walk.masks[walk.seen]) <= _MEASURABLE_DEG:
         return False
     return abs(_measure_slide(masks)) < _SIDE_ON_SLIDE
 

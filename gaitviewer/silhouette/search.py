@@ -80,6 +80,7 @@ class _Search:
             if len(crop_path.frames) < FEWEST_FRAMES:
                 continue
             proposal = assemble_walk(found.track, crop_path, found.on_the_spot, self.name, store)
+            found.track.clear()  # a long walk's masks are not held twice
             refusal, poor = find_refusal(proposal), self.source.subtracts_background and is_poor(proposal)
             if refusal and poor:
                 self._lost += proposal.walk.presence
@@ -104,8 +105,9 @@ class _Search:
         other = assemble_walk(
             self._finer.source.segment(path), path, proposal.travel is None, self._finer.name, self.source.store
         )
-        both, either = (combine(walk.masks, other.walk.masks).sum(axis=(1, 2)) for combine in (np.minimum, np.maximum))
-        if not is_clean(other) or np.quantile(both / (either + 1), _WORST_FRAMES) < _SAME_BODY:
+        pairs = zip(walk.masks, other.walk.masks, strict=True)
+        overlaps = [np.minimum(*pair).sum() / (np.maximum(*pair).sum() + 1) for pair in pairs]
+        if not is_clean(other) or np.quantile(overlaps, _WORST_FRAMES) < _SAME_BODY:
             return proposal
         return replace(
             proposal, walk=replace(walk, masks=other.walk.masks, source=other.walk.source, interpolated=None)

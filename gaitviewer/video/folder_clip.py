@@ -1,5 +1,6 @@
 """A folder of photographs or ready-made silhouettes as a clip."""
 
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -71,12 +72,17 @@ class FolderClip(Clip):
 
 def list_frame_files(folder: Path) -> list[Path]:
     """Return the folder's frames in natural order, without pictures named unlike most, such as a thumbnail."""
-    files = [f for f in folder.iterdir() if f.suffix.lower() in PICTURE_SUFFIXES and f.name[0] != "." and f.is_file()]
+    with os.scandir(folder) as entries:  # which know their kind without asking the disk again
+        files = [
+            each
+            for each in entries
+            if each.name.lower().endswith(PICTURE_SUFFIXES) and each.name[0] != "." and each.is_file()
+        ]
     patterns = [re.sub(r"\d+", "0", file.name.lower()) for file in files]
     for usual, count in Counter(patterns).most_common(1):
         if 2 * count > len(files):
             files = [file for file, pattern in zip(files, patterns, strict=True) if pattern == usual]
-    return natsorted(files, key=lambda file: file.name, alg=ns.IGNORECASE)
+    return [folder / name for name in natsorted((file.name for file in files), alg=ns.IGNORECASE)]
 
 
 def read_picture(path: Path) -> Pixels:

@@ -34,8 +34,7 @@ def reverse_time(walk: Walk) -> Walk:
 
 def resolve_facing(walk: Walk) -> Walk:
     """Return the walk facing as its knees and feet say. From masks alone, the search takes people to face their way."""
-    turned = turn_round(replace(walk, pictures=None))
-    if walk.landmarks is not None or not goes_backwards(turned):
+    if walk.landmarks is not None or not goes_backwards(turned := turn_round(replace(walk, pictures=None))):
         return walk
     forwards, backwards = (search_rough_start(option, body.SHAPE_MEAN)[1] for option in (walk, reverse_time(turned)))
     return turn_round(walk) if backwards < forwards - _CLEARLY_BETTER else walk

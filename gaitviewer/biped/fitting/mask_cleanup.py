@@ -10,6 +10,7 @@ from gaitviewer.biped.fitting.sampler import render_parts
 from gaitviewer.common.arrays import Floats, Pixels
 from gaitviewer.silhouette.walk import BODY_PX, GROUND_Y, Walk
 
+_AT_ONCE = 256  # frames, which bounds the memory for a long walk
 _KNEE_BAND = int(np.searchsorted(BAND_Y, GROUND_Y - 0.25 * BODY_PX))
 # In columns and bands. Arms, coats and bags reach far from the trunk; trousers and shoes stay near the legs.
 _ABOVE_KNEES = cv2.getStructuringElement(cv2.MORPH_RECT, (2 * round(0.3 * BODY_PX) + 1, 9))
@@ -29,8 +30,9 @@ def clean_masks(walk: Walk, views: Floats, shape: Floats, poses: Floats) -> Walk
     """Return the walk with masks cut down to the body's reach. The network's and ready-made ones hold no shadows."""
     if not needs_cleaning(walk):
         return walk
-    masks = np.repeat(compute_reach(views, shape, poses), BAND_DEPTH.astype(int), axis=1)
-    masks *= walk.masks
+    masks = walk.masks.copy()
+    for rows in (slice(start, start + _AT_ONCE) for start in range(0, len(walk), _AT_ONCE)):
+        masks[rows] *= np.repeat(compute_reach(views[rows], shape, poses[rows]), BAND_DEPTH.astype(int), axis=1)
     return replace(walk, masks=masks)
 
 

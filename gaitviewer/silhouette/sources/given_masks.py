@@ -19,7 +19,7 @@ _CENTRED_SHARE = 0.8  # of the frames
 class GivenMasks(MaskSource):
     def find_passes(self) -> Iterator[Pass]:
         if track := self._centred_track:
-            found = Pass(track, 1, range(len(self.store)), on_the_spot=True)
+            found = Pass(track.copy(), 1, range(len(self.store)), on_the_spot=True)
             crop_path = CropPath.from_pass(found, self.store)
             crops = np.array([crop_path.crop(self.store, frame)[..., 0] for frame in crop_path.frames])
             yield replace(found, facing=-1 if faces_left(crops) else 1)

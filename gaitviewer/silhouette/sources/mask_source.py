@@ -25,7 +25,7 @@ class MaskSource(ABC):
 
     @abstractmethod
     def find_passes(self) -> Iterator[Pass]:
-        """Yield the pass of everyone who may be walking, each as soon as it is found."""
+        """Yield the pass of everyone who may be walking, each as soon as it is found. Its track is the caller's."""
 
     def find_lasting_tracks(self) -> list[Track]:
         """Return the tracks of all that moves for long enough to matter."""

@@ -50,11 +50,13 @@ class NetworkMasks(MaskSource):
         for frame, roi in self._propose_seeds(rough):
             seed = None if self._is_followed(frame, roi) else self._refine_seed(frame, roi)
             if seed and not self._is_followed(frame, seed.roi):
-                chosen = choose_frames(self.store.times_s, seed.detection.height)
-                later = self._follow([seed], chosen, 1)
-                predictions = self._follow(later[::-1], chosen, -1)[::-1]
-                self._note_followed(predictions)
-                yield from find_leg_passes(self._interpolate(predictions, chosen), self.store)
+                yield from self._find_passes_of(seed)
+
+    def _find_passes_of(self, seed: Prediction) -> list[Pass]:
+        chosen = choose_frames(self.store.times_s, seed.detection.height)
+        predictions = self._follow(self._follow([seed], chosen, 1)[::-1], chosen, -1)[::-1]
+        self._note_followed(predictions)
+        return find_leg_passes(self._interpolate(predictions, chosen), self.store)
 
     def segment(self, crop_path: CropPath) -> Track:
         rows = choose_frames(self.store.times_s[crop_path.frames], BODY_PX * float(np.median(crop_path.scales)))
