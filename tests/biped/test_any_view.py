@@ -94,6 +94,7 @@ def test_a_corridor_gives_cadence_width_and_sway_but_no_angles(followed, scene):
     assert walk.measures.mean("step_width_heights") == pytest.approx(scene.walkers.person.step_width, abs=0.03)
     assert walk.measures.mean("trunk_sway_deg") == pytest.approx(np.ptp(truth.angles_deg["trunk_sway"]), abs=3)
     assert np.median(measure_misses(walk.fit, truth)) < 0.04
+    assert np.median(np.abs(measure_contact_errors_s(analysis, truth, "heel_strike"))) < 0.15  # on the right legs
 
 
 @pytest.mark.parametrize("edit", ["pin", "stance"])

@@ -38,8 +38,8 @@ class Round(NamedTuple):
     turns_feet: bool = False
 
 
-_SEARCHING = (Round(8.0, 2.5, 1.5, 8.0), Round(4.0, 2.0, 1.5, 2.0, True), Round(2.0, 1.5, 1.2, 0.5, True))
-_REFINING = (Round(2.0, 1.5, 1.0, 0, True), Round(1.5, 1.2, 1.0, 0, True), Round(1.0, 1.0, 1.0), Round(1.0, 1.0, 1.0))
+_SEARCHING = (Round(8.0, 2.5, 1.5, 8.0, True), Round(4.0, 2.0, 1.5, 2.0, True), Round(2.0, 1.5, 1.2, 0.5, True))
+_REFINING = (Round(2.0, 1.5, 1.0), Round(1.5, 1.2, 1.0, 0, True), Round(1.0, 1.0, 1.0), Round(1.0, 1.0, 1.0))
 _REPEATS, _SHAPE_REPEATS = 3, 2  # of the moves, in a visit to a frame and in a round
 _AVERAGED_SWEEPS, _AVERAGED_REPEATS, _LAST_HEAT, _SMOOTHING_CYCLES = 3, 2, (0.5, 0.6), 0.015
 _SHAPE_FRAMES, _COLOUR_FRAMES = 28, 6

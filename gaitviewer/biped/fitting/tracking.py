@@ -39,6 +39,7 @@ from gaitviewer.skeleton import LINK_ENDS
 
 _STRETCH_FRAMES = 320  # a long walk is fitted in stretches, which bounds memory and lets its cycle change
 _THINNED_SWEEPS = 2  # in each hot round, for frames that stand for their neighbours too
+_CLEARLY_NEARER = 0.9
 _PER_FRAME = ("views", "poses", "expected", "phase", "visibility", "purity", "signs")
 
 
@@ -196,11 +197,16 @@ def _match_legs(stance: BodyEstimate, start: Start, observed: Observations) -> S
 def _match_landmarks(start: Start, observed: Observations) -> Start:
     """Return the start, or the same half a cycle on: whichever has the legs as the landmarks name them."""
 
-    def agreement(option: Start) -> float:
-        poses = option.build_poses(option.compute_phase(observed.walk), body.SHAPE_MEAN, observed.views)
-        return -measure_naming_cost_px(observed.walk, compute_joints(observed.views, body.SHAPE_MEAN, poses))
+    walk = observed.walk
 
-    return max(start, start.with_legs_exchanged(), key=agreement)
+    def measure_cost_px(option: Start) -> float:
+        poses = option.build_poses(option.compute_phase(walk), body.SHAPE_MEAN, observed.views)
+        return measure_naming_cost_px(walk, compute_joints(observed.views, body.SHAPE_MEAN, poses))
+
+    # From the front or back, places in the picture hardly tell the two apart, but the lead is the left foot's.
+    led, other = (start, start.with_legs_exchanged())[:: 1 if walk.is_mirrored else -1]
+    margin = _CLEARLY_NEARER if walk.step_signal == "lead" else 1
+    return other if measure_cost_px(other) < margin * measure_cost_px(led) else led
 
 
 def _start_next_tracker(lead: Tracker, observed: Observations, sweeps: int) -> Tracker:
