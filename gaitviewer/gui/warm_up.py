@@ -81,19 +81,19 @@ class WarmUp(QObject):
 
     def _listen(self) -> None:
         """Count compilations. Numba announces each, and stays silent when it loads the result of an earlier one."""
-        from numba.core import event
+        import numba  # never a part of it first, which breaks it if another thread is importing it too
 
         def tell(change: int) -> None:
             get_relay().posted.emit(lambda: self._count(change) if isValid(self) else None)
 
-        class Listener(event.Listener):
+        class Listener(numba.core.event.Listener):
             def on_start(self, happened: object) -> None:
                 tell(1)
 
             def on_end(self, happened: object) -> None:
                 tell(-1)
 
-        event.register("numba:compile", Listener())
+        numba.core.event.register("numba:compile", Listener())
 
     def _count(self, change: int) -> None:
         self._depth = max(self._depth + change, 0)

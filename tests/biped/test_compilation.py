@@ -1,5 +1,8 @@
 """The second process that compiles the sampler on the first run."""
 
+import subprocess
+import sys
+
 import numba
 import pytest
 
@@ -27,3 +30,25 @@ def test_it_is_started_by_a_compilation_alone_and_has_ended_with_the_search(monk
         if compiles:
             numba.njit(lambda: 1)()
     assert [helper.returncode for helper in helpers] == [0] * compiles
+
+
+_IMPORTING_AT_ONCE = """
+import sys, time
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+
+class Pause:
+    def find_spec(self, name, *rest):
+        time.sleep(0.5 * (name == "numba._version"))  # numba has begun, and the other thread catches up
+
+sys.meta_path.insert(0, Pause())
+with ThreadPoolExecutor(2) as pool:
+    first = pool.submit(import_module, "numba")
+    while "numba" not in sys.modules:
+        time.sleep(0.001)
+    import_module("gaitviewer.biped.fitting.compilation"), first.result()
+"""
+
+
+def test_it_can_be_imported_while_another_thread_imports_numba():
+    subprocess.run([sys.executable, "-c", _IMPORTING_AT_ONCE], check=True, timeout=60)

@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+import numba  # never a part of it first, which breaks it if another thread is importing it too
 import numpy as np
-from numba.core import event
 
 from gaitviewer.biped import body
 from gaitviewer.biped.fitting import sampler
@@ -28,7 +28,7 @@ _POLL_S = 0.05
 _helpers: list[subprocess.Popen[bytes]] = []  # one at most, however many threads search
 
 
-class _Starter(event.Listener):
+class _Starter(numba.core.event.Listener):
     """Starts the other process at the first compilation. numba announces none for a kernel that it has on disk."""
 
     def on_start(self, happened: object) -> None:
@@ -44,7 +44,7 @@ class _Starter(event.Listener):
 @contextmanager
 def compile_fit_meanwhile(progress: Progress) -> Iterator[None]:
     """Have the sampler compiled by the end of this block, if the block turns out to need compiling itself."""
-    with event.install_listener("numba:compile", _Starter()):
+    with numba.core.event.install_listener("numba:compile", _Starter()):
         yield
     while _helpers and _helpers[0].poll() is None:
         progress(1, "Preparing for this computer")

@@ -91,7 +91,7 @@ def weigh_faults(walk: Walk, views: Floats) -> Floats:
         ~walk.seen,
         1 - views[:, SAGITTAL_SHARE],
     )
-    return np.array([weight * fault for weight, fault in zip(FAULTS.values(), faults, strict=True)], float)
+    return np.array(list(FAULTS.values()))[:, None] * np.array(faults, float)
 
 
 def split_regions(mask: Pixels) -> tuple[Region, Region, Region]:

@@ -48,7 +48,7 @@ class Items:
         colour, (bottom, top), no_pen = palette.resolve(layer.colour), chart.y_range, QPen(Qt.PenStyle.NoPen)
         match layer:
             case Line(x, y, style=style):
-                width = style.width_px * self._box.getViewWidget().devicePixelRatioF()  # pens count device pixels
+                width = style.width_px * self._box.getViewWidget().pixel_ratio  # pens count device pixels
                 pen = pg.mkPen(tinted(colour, style.opacity), width=width, dash=style.dashes or None)
                 pen.setCapStyle(Qt.PenCapStyle.FlatCap)
                 is_time = bool(chart.x.page_s)  # only then is x sorted, and possibly far longer than what is shown

@@ -90,6 +90,12 @@ class ChartView(pg.GraphicsView):
         """What is shown of the x axis."""
         return tuple(self.box.viewRange()[0])
 
+    @property
+    def pixel_ratio(self) -> float:
+        """The screen's pixels for each of this widget's, which are more where a presentation magnifies it."""
+        proxy = self.window().graphicsProxyWidget()
+        return self.devicePixelRatioF() * (proxy.scene().views()[0].transform().m11() if proxy else 1)
+
     def describe_shown(self) -> Chart:
         """Return the chart for a figure: as it is zoomed and with this frame's heatmap, but with no cursor."""
         if self.chart.heatmap:
@@ -185,8 +191,8 @@ class ChartView(pg.GraphicsView):
 
     def _render(self) -> QPixmap:
         """Return the picture of the scene, drawing it again only if the chart, its zoom or its size has changed."""
-        size, ratio = self.viewport().size(), self.devicePixelRatioF()
-        if self._picture and self._picture.devicePixelRatio() != ratio:  # on another screen
+        size, ratio = self.viewport().size(), self.pixel_ratio
+        if self._picture and self._picture.devicePixelRatio() != ratio:  # on another screen, or magnified
             self._fill()
         if self._picture is None or self._picture.size() != size * ratio:
             self._lay_out()
