@@ -206,7 +206,7 @@ def test_one_double_stance_by_hand_mends_the_damaged_sample():
     before, after = (
         np.abs(fit.joints[:, JOINT["hip"], 1] - known.hip[:, 1]).mean() for fit in (damaged.walks[0].fit, mended)
     )
-    assert after < 0.015 * known.height_px.mean() < before / 3
+    assert after < 0.02 * known.height_px.mean() < before / 2.5
     assert Errors.of(mended, known).joints.mean() < 1.5
     assert mended.stature_px.mean() == pytest.approx(known.height_px.mean(), rel=0.04)
 

@@ -21,7 +21,7 @@ _OTHER_SIZES = (
     Size("half_breadth", 0.048, 0.010),  # from the midline to a hip
     Size("pelvis_twist", 0.0, 0.012),  # how far the right hip leads; it also takes up an error in the heading
     # What is not known of the camera is fitted with the shape.
-    Size("near_foot_drop", 0.0, 0.006),  # its height
+    Size("near_foot_drop", 0.0, 0.010),  # its height
     Size("pitch", 0.0, 0.08),  # how much more steeply it looks down at the hip
     Size("lens", 0.0, 0.08),  # and how much more for each body height below that
 )

@@ -12,9 +12,9 @@ from gaitviewer.silhouette.model_file import model_path, network_installed
 from gaitviewer.storage.gallery_records import MaskVersion
 
 # What each source draws for a person. Raising one makes galleries outline their walks again, which is slow.
-MASK_VERSIONS = {"background": 2, "network": 1}
-SEARCH_VERSION = 10  # the rest of `find_walks`, and the turning round and step count that follow it
-FIT_VERSION = 6  # `track_body` and `apply_corrections`
+MASK_VERSIONS = {"background": 2, "network": 2}
+SEARCH_VERSION = 11  # the rest of `find_walks`, and the turning round and step count that follow it
+FIT_VERSION = 7  # `track_body` and `apply_corrections`
 
 
 def get_mask_version(source: str) -> MaskVersion:

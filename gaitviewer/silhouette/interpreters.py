@@ -33,10 +33,10 @@ def _silence_stderr() -> Iterator[None]:
 class Interpreters:
     """Copies of one network, as many as there are threads in it at once. Outputs are told apart by their sizes."""
 
-    def __init__(self, model: bytes, input_px: int, output_sizes: tuple[int, ...]) -> None:
+    def __init__(self, model: bytes, input_size: tuple[int, int], output_sizes: tuple[int, ...]) -> None:
         self._model = model
         self._idle = [interpreter := self._copy()]
-        self._input = {tuple(i["shape"]): i["index"] for i in interpreter.get_input_details()}[1, input_px, input_px, 3]
+        self._input = {tuple(i["shape"]): i["index"] for i in interpreter.get_input_details()}[1, *input_size[::-1], 3]
         by_size = {int(np.prod(output["shape"])): output["index"] for output in interpreter.get_output_details()}
         self._outputs = [by_size[size] for size in output_sizes]
 

@@ -4,13 +4,14 @@ They have few channels at a high resolution, so LiteRT spends over a third of th
 that on the empty scene. The weights are read from the network's file, and the result is the same.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from gaitviewer.common.arrays import Array, Floats, Pixels
 from gaitviewer.common.kernels import kernel
+from gaitviewer.silhouette.network_graph import Graph
 
 _MARGIN = 11  # features; a little more than half the depth of a trunk
 _RIM = 4  # pixels of a result in which its edge shows
@@ -30,15 +31,15 @@ class _Layer(NamedTuple):
 
 class MaskHead:
     def __init__(self, coarse: list[_Layer], fine: list[_Layer]) -> None:
-        self._stages = coarse, fine
+        self._stages, self.channels = (coarse, fine), len(coarse[0].filters)
 
     def compute_mask(self, features: Floats, columns: Floats) -> Pixels:
         """Return the coverage at twice the size of the features (row, column, channel).
 
         `columns` are some of the mask's in which the person is. The window around them widens until it holds them.
         """
-        side = len(features)
-        mask, ends = np.zeros((2 * side, 2 * side), np.uint8), np.array([columns.min(), columns.max()]) / 2
+        height, side, _ = features.shape
+        mask, ends = np.zeros((2 * height, 2 * side), np.uint8), np.array([columns.min(), columns.max()]) / 2
         ends, widening = ends.clip(0, side).astype(int), np.ones(2, bool)
         while widening.any():
             left, right = ends = (ends + widening * (-_MARGIN, _MARGIN)).clip(0, side)
@@ -59,33 +60,15 @@ class MaskHead:
         return planes.reshape(2 * height, 2 * width)[_RIM:-_RIM, _RIM:-_RIM]
 
 
-def split_network(model: bytes, mask_px: int) -> tuple[bytes, MaskHead, int]:
-    """Return the network with features in place of its mask, the head that finishes them, and their channels.
-
-    It raises ValueError or KeyError for a network of another build.
-    """
-    import flatbuffers
-    from ai_edge_litert import schema_py_generated as schema
-
-    network, kinds = schema.ModelT.InitFromPackedBuf(model, 0), schema.BuiltinOperator
-    graph = network.subgraphs[0]
-    makers = {operator.outputs[0]: operator for operator in graph.operators}
-
-    def get_inputs(tensor: int, kind: int) -> list[int]:
-        """Return what a tensor is made of, or nothing if another kind of operator makes it."""
-        code = network.operatorCodes[makers[tensor].opcodeIndex]
-        return list(makers[tensor].inputs) if max(code.builtinCode, code.deprecatedBuiltinCode) == kind else []
-
-    def read(tensor: int, *shape: int) -> Floats:
-        (halves,) = get_inputs(tensor, kinds.DEQUANTIZE)
-        values = np.frombuffer(bytes(network.buffers[graph.tensors[halves].buffer].data), np.float16)
-        return values.reshape(shape).astype(np.float32)
+def split_off_head(graph: Graph, mask_px: int) -> MaskHead:
+    """Make the network give features in place of its mask, and return the head that finishes them."""
+    read = graph.read_weights
 
     def take_layers(tensor: int) -> tuple[int, list[_Layer]]:
         """Return the input of the residual layers that end in this tensor, and the layers in their order."""
         layers: list[_Layer] = []
-        while (added := get_inputs(tensor, kinds.ADD)) and (mixed := get_inputs(added[1], kinds.CONV_2D)):
-            filtered = get_inputs(mixed[0], kinds.DEPTHWISE_CONV_2D)
+        while (added := graph.get_inputs(tensor, "ADD")) and (mixed := graph.get_inputs(added[1], "CONV_2D")):
+            filtered = graph.get_inputs(mixed[0], "DEPTHWISE_CONV_2D")
             if filtered[:1] != added[:1]:
                 break
             filters = read(filtered[1], 9, channels).T.copy()
@@ -93,29 +76,16 @@ def split_network(model: bytes, mask_px: int) -> tuple[bytes, MaskHead, int]:
             tensor, layers = added[0], [layer, *layers]
         return tensor, layers
 
-    (mask,) = (output for output in graph.outputs if np.prod(graph.tensors[output].shape) == mask_px**2)
-    sharpened, filters, bias = get_inputs(mask, kinds.CONV_2D)
-    channels = int(graph.tensors[sharpened].shape[-1])
+    (mask,) = (output for output in graph.outputs if np.prod(graph.get_shape(output)) == mask_px**2)
+    sharpened, filters, bias = graph.get_inputs(mask, "CONV_2D")
+    channels = graph.get_shape(sharpened)[-1]
     ones = np.ones((1, channels), np.float32)
     last = _Layer(read(filters, 9, channels).T.copy(), 0 * ones[0], ones, read(bias, 1))
     enlarged, fine = take_layers(sharpened)
-    small, _ = get_inputs(enlarged, kinds.RESIZE_BILINEAR)
+    small, _ = graph.get_inputs(enlarged, "RESIZE_BILINEAR")
     features, coarse = take_layers(small)
-
     graph.outputs = [features if output == mask else output for output in graph.outputs]
-    graph.operators, network.signatureDefs, network.metadata = _keep_needed(graph.operators, graph.outputs), None, None
-    builder = flatbuffers.Builder(len(model))
-    builder.Finish(network.Pack(builder), b"TFL3")
-    return bytes(builder.Output()), MaskHead(coarse, [*fine, last]), channels
-
-
-def _keep_needed(operators: list[Any], outputs: list[int]) -> list[Any]:
-    needed, kept = set(outputs), []
-    for operator in reversed(operators):
-        if needed.intersection(operator.outputs):
-            needed.update(operator.inputs)
-            kept.append(operator)
-    return kept[::-1]
+    return MaskHead(coarse, [*fine, last])
 
 
 @kernel

@@ -17,20 +17,27 @@ from gaitviewer.detection.tracks import Bearing, Detection
 from gaitviewer.detection.transforms import clear_outside, resample, transform_points
 from gaitviewer.errors import GaitviewerError
 from gaitviewer.silhouette.interpreters import Interpreters
-from gaitviewer.silhouette.mask_head import split_network
+from gaitviewer.silhouette.mask_head import split_off_head
 from gaitviewer.silhouette.model_file import build_format_error, model_path, network_supported, read_parts, store_model
+from gaitviewer.silhouette.network_graph import Graph
+from gaitviewer.silhouette.network_trim import trim_sides
 
 BATCH_SIZE = 4  # predictions that run side by side
 
 _INPUT_PX = 256
+# Of that square's width, on each side. A wider one costs accuracy, and one below the feet lets the ROI shrink off them.
+_TRIMMED_PX = 32
+_VIEW_SIZE = _INPUT_PX - 2 * _TRIMMED_PX, _INPUT_PX
 _DETECTOR_PX = 224
+_DETECTOR_SIZE = _DETECTOR_PX, _DETECTOR_PX
 _MASK_PX = 160  # as kept: the body is then a little taller than in a crop
+_MASK_SIZE = _VIEW_SIZE[0] * _MASK_PX // _INPUT_PX, _MASK_PX
 _MARGIN = 1.25  # round the circle that holds the body, as the network was trained
 _SIDE_IN_HEIGHTS = 1.42
 _HIP_HEIGHT = 0.51
 _OUR_LANDMARKS = [11, 12, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32]  # in the order of LANDMARKS
 _POINTS, _CENTRE, _RIM = 39, 33, 34
-_HEATMAP_PX, _HEATMAP_REACH, _CLEAR_PEAK = 64, 3, 0.5
+_HEATMAP_CELL_PX, _HEATMAP_REACH, _CLEAR_PEAK = 4, 3, 0.5
 _NETWORK_STATURE_M = 1.65  # of the 3-D body that it gives everyone
 _DETECTOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells across, and anchors in each
 _LEAST_PRESENCE = 0.5
@@ -52,9 +59,10 @@ class ROI(NamedTuple):
     def body_height(self) -> float:
         return self.side / _SIDE_IN_HEIGHTS
 
-    def to_picture(self, pixels: int) -> Floats:
-        step, half = self.side / pixels, self.side / 2
-        return np.array([[step, 0, self.x - half], [0, step, self.y - half], [0, 0, 1]])
+    def to_picture(self, side_px: int, size: tuple[int, int]) -> Floats:
+        """Return the transform from a view of this size, round the middle, in which the ROI's side is so long."""
+        step = self.side / side_px
+        return np.array([[step, 0, self.x - step * size[0] / 2], [0, step, self.y - step * size[1] / 2], [0, 0, 1]])
 
 
 class Query(NamedTuple):
@@ -82,12 +90,14 @@ class PersonNetwork:
             raise GaitviewerError(f"{file}: The person network's runtime, LiteRT, is not made for this computer.")
         detector, landmarker = read_parts(file)
         try:
-            landmarker, self._head, self._channels = split_network(landmarker, _INPUT_PX)
-            self._detectors = Interpreters(detector, _DETECTOR_PX, (2254 * 12, 2254))
+            graph, area = Graph(landmarker), _VIEW_SIZE[0] * _VIEW_SIZE[1]
+            self._head = split_off_head(graph, _INPUT_PX)
+            trim_sides(graph, _TRIMMED_PX)
+            self._detectors = Interpreters(detector, _DETECTOR_SIZE, (2254 * 12, 2254))
             self._landmarkers = Interpreters(
-                landmarker,
-                _INPUT_PX,
-                (5 * _POINTS, 1, self._channels * (_INPUT_PX // 2) ** 2, _POINTS * _HEATMAP_PX**2, 3 * _POINTS),
+                graph.to_bytes(),
+                _VIEW_SIZE,
+                (5 * _POINTS, 1, self._head.channels * area // 4, _POINTS * area // _HEATMAP_CELL_PX**2, 3 * _POINTS),
             )
         except (ValueError, RuntimeError, LookupError, TypeError, struct.error) as error:
             raise build_format_error(file) from error
@@ -98,8 +108,8 @@ class PersonNetwork:
 
     def detect(self, pixels: Pixels, from_picture: Floats, within: ROI) -> list[ROI]:
         """Return an ROI for each person, the most confident first."""
-        to_picture = within.to_picture(_DETECTOR_PX)
-        view = resample(pixels, from_picture @ to_picture, (_DETECTOR_PX, _DETECTOR_PX))
+        to_picture = within.to_picture(_DETECTOR_PX, _DETECTOR_SIZE)
+        view = resample(pixels, from_picture @ to_picture, _DETECTOR_SIZE)
         boxes, scores = self._detectors.run(view.astype(np.float32) / (255 / 2) - 1)
         anchors = np.concatenate(
             [np.repeat((np.indices((n, n))[::-1].reshape(2, -1).T + 0.5) / n, each, 0) for n, each in _DETECTOR_GRIDS]
@@ -115,15 +125,16 @@ class PersonNetwork:
 
     def _predict_one(self, query: Query) -> Prediction | None:
         frame, pixels, from_picture, roi = query
-        to_picture = roi.to_picture(_INPUT_PX)
-        view = resample(pixels, from_picture @ to_picture, (_INPUT_PX, _INPUT_PX))
+        to_picture = roi.to_picture(_INPUT_PX, _VIEW_SIZE)
+        view = resample(pixels, from_picture @ to_picture, _VIEW_SIZE)
         points, presence, features, heatmaps, world_m = self._landmarkers.run(view * np.float32(1 / 255))
         if presence[0] < _LEAST_PRESENCE:
             return None
         points = points.reshape(-1, 5)
-        chance = self._head.compute_mask(features.reshape(_INPUT_PX // 2, -1, self._channels), points[:_CENTRE, 0])
-        to_mask = roi.to_picture(_MASK_PX)
-        mask = cv2.resize(chance, (_MASK_PX, _MASK_PX), interpolation=cv2.INTER_AREA)
+        points[:, 0] -= _TRIMMED_PX
+        chance = self._head.compute_mask(features.reshape(_INPUT_PX // 2, -1, self._head.channels), points[:_CENTRE, 0])
+        to_mask = roi.to_picture(_MASK_PX, _MASK_SIZE)
+        mask = cv2.resize(chance, _MASK_SIZE, interpolation=cv2.INTER_AREA)
         clear_outside(mask, from_picture @ to_mask, (pixels.shape[1], pixels.shape[0]))
         mask[mask < 16] = 0
         points[_OUR_LANDMARKS, :2] = _refine_points(points[_OUR_LANDMARKS, :2], heatmaps)
@@ -160,9 +171,10 @@ def _load_once(file: Path, version: int) -> PersonNetwork:
 
 def _refine_points(points: Floats, heatmaps: Floats) -> Floats:
     """Return our landmarks moved to the centre of their heatmaps' nearby peaks, which are the more exact."""
-    cell_px, around = _INPUT_PX / _HEATMAP_PX, np.arange(-_HEATMAP_REACH, _HEATMAP_REACH + 1)
-    columns, rows = (points.T[..., None] // cell_px + around).astype(int).clip(0, _HEATMAP_PX - 1)
-    maps = heatmaps.reshape(_HEATMAP_PX, _HEATMAP_PX, -1)
+    cell_px, around = _HEATMAP_CELL_PX, np.arange(-_HEATMAP_REACH, _HEATMAP_REACH + 1)
+    width, height = np.array(_VIEW_SIZE) // cell_px
+    columns, rows = (points.T[..., None] // cell_px + around).astype(int)
+    columns, rows, maps = columns.clip(0, width - 1), rows.clip(0, height - 1), heatmaps.reshape(height, width, -1)
     heat = expit(maps[rows[:, :, None], columns[:, None], np.array(_OUR_LANDMARKS)[:, None, None]]) + 1e-9
     centres = np.column_stack([(heat.sum(axis=1) * columns).sum(axis=1), (heat.sum(axis=2) * rows).sum(axis=1)])
     clear = heat.max(axis=(1, 2)) > _CLEAR_PEAK

@@ -109,9 +109,10 @@ class _Search:
         overlaps = [np.minimum(*pair).sum() / (np.maximum(*pair).sum() + 1) for pair in pairs]
         if not is_clean(other) or np.quantile(overlaps, _WORST_FRAMES) < _SAME_BODY:
             return proposal
-        return replace(
-            proposal, walk=replace(walk, masks=other.walk.masks, source=other.walk.source, interpolated=None)
-        )
+        if other.walk.step_signal == walk.step_signal:  # the steps were counted in the coarser masks
+            walk = replace(walk, step_phase=other.walk.step_phase)
+        walk = replace(walk, masks=other.walk.masks, source=other.walk.source, interpolated=None)
+        return replace(proposal, walk=walk)
 
     @property
     def walks(self) -> list[Walk]:

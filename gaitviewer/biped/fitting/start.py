@@ -42,6 +42,7 @@ _SEARCHES: tuple[tuple[str, float], ...] = (
     ("amplitude", 0.1),
     ("dy", 1.5),
 )
+_LEAD_SEARCHES = _SEARCHES[1:]  # landmarks time the steps better than the outline of a body that is not yet in place
 # Feet time short steps better than an outline that hardly opens. One of them may never pass the other.
 _SHORT_STEP_SEARCHES = tuple(search for search in _SEARCHES if search[0] != "lag")
 _STEP_TO_SEARCHES = (("amplitude", 0.75), ("dx", 6), ("stagger", 0.15), *_SHORT_STEP_SEARCHES, ("stagger", 0.05))
@@ -51,7 +52,8 @@ _ROUGH_SEARCHES = (
     *(("dx", 6), ("lag", 0.5), ("lag", 0.1), ("lean", 0.12)),
     *(("amplitude", 0.75), ("dy", 4), ("dx", 3), ("amplitude", 0.15)),
 )
-_ROUGH_FRAMES, _COMPARED_FRAMES = 120, 13
+_ROUGH_FRAMES, _FEWEST_COMPARED = 120, 13
+_COMPARED_SHARE = 0.2  # of the frames, since a long walk has more views and paces in which a few may mislead
 _SHOWS_SWING = 0.15  # of the sagittal share
 _TRIALS = np.linspace(-1, 1, 7)
 
@@ -103,9 +105,12 @@ class Start(NamedTuple):
 def search_start(observed: Observations, likelihood: Likelihood, shape: Floats, gait: Gait | None) -> Start:
     """Return the best start for this gait, or for the one that the silhouettes suggest."""
     side_on = np.mean(observed.views[:, SAGITTAL_SHARE] > _SHOWS_SWING) * np.ptp(observed.walk.step_phase) >= 1
-    search = partial(_search, observed, likelihood, _pick_compared(observed), shape, gait or guess_gait(observed.walk))
-    if not side_on or observed.walk.step_signal != "feet":
-        return search(_SEARCHES if side_on else _END_ON_SEARCHES)[0]
+    frames = _pick_compared(observed, max(round(_COMPARED_SHARE * len(observed)), _FEWEST_COMPARED))
+    search = partial(_search, observed, likelihood, frames, shape, gait or guess_gait(observed.walk))
+    if not side_on:
+        return search(_END_ON_SEARCHES)[0]
+    if observed.walk.step_signal != "feet":
+        return search(_LEAD_SEARCHES if observed.walk.step_signal == "lead" else _SEARCHES)[0]
     (even, cost), (staggered, staggered_cost) = search(_SHORT_STEP_SEARCHES), search(_STEP_TO_SEARCHES)
     return staggered if staggered_cost < cost - _STEP_TO_GAIN else even
 
@@ -114,15 +119,15 @@ def search_rough_start(walk: Walk, shape: Floats) -> tuple[Start, float]:
     """Return a start from a quick look at the outlines in the middle of a walk, and their mean energy."""
     first = max((len(walk) - _ROUGH_FRAMES) // 2, 0)
     middle = Observations(replace(walk, pictures=None), compute_views(walk), slice(first, first + _ROUGH_FRAMES))
-    rows = _pick_compared(middle)
+    rows = _pick_compared(middle, _FEWEST_COMPARED)
     few = Observations(middle.walk.select(rows), middle.views[rows], slice(0, len(rows)))
     likelihood = few.build_likelihood(NO_COLOURS)
     return _search(few, likelihood, np.arange(len(rows)), shape, guess_gait(middle.walk), _ROUGH_SEARCHES)
 
 
-def _pick_compared(observed: Observations) -> Ints:
+def _pick_compared(observed: Observations, count: int) -> Ints:
     shown = observed.walk.seen * observed.filmed * (observed.views[:, SAGITTAL_SHARE] + _SHOWS_SWING)
-    return pick_frames(shown, _COMPARED_FRAMES)
+    return pick_frames(shown, count)
 
 
 def _search(
