@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from gaitviewer.common.arrays import Floats
+from gaitviewer.common.eigen import decompose_symmetric
 from gaitviewer.sopf.distribution import BINS
 
 DIMENSIONS = 10  # the paper finds these enough for human motion
@@ -43,7 +44,7 @@ def find_principal_axes(centred: Floats, most: int) -> tuple[Floats, Floats]:
     It decomposes the smaller of the two Gram matrices, and spares the window scikit-learn's second of import.
     """
     wide = centred.shape[0] < centred.shape[1]
-    squares, vectors = np.linalg.eigh((centred @ centred.T if wide else centred.T @ centred).astype(np.float64))
+    squares, vectors = decompose_symmetric((centred @ centred.T if wide else centred.T @ centred).astype(np.float64))
     kept = np.flatnonzero(squares > max(_RELATIVE_NOISE * squares[-1], _ABSOLUTE_NOISE))[::-1][:most]
     axes = vectors[:, kept].T.astype(centred.dtype)
     if wide:
