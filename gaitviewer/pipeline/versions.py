@@ -14,7 +14,7 @@ from gaitviewer.storage.gallery_records import MaskVersion
 # What each source draws for a person. Raising one makes galleries outline their walks again, which is slow.
 MASK_VERSIONS = {"background": 2, "network": 2}
 SEARCH_VERSION = 11  # the rest of `find_walks`, and the turning round and step count that follow it
-FIT_VERSION = 7  # `track_body` and `apply_corrections`
+FIT_VERSION = 8  # `track_body` and `apply_corrections`
 
 
 def get_mask_version(source: str) -> MaskVersion:

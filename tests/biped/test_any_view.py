@@ -62,6 +62,13 @@ def test_the_networks_masks_give_true_angles_and_contacts_and_keep_a_stiff_knee(
         assert np.median(np.abs(measure_contact_errors_s(analysis, truth, kind))) < 0.03
 
 
+@pytest.mark.parametrize("view_deg", [-40, 40])
+def test_an_oblique_walk_is_no_run_whichever_leg_leads_first(followed, view_deg):
+    analysis, truth = followed(Scene(Walker(HEEL_TOE, view_deg=view_deg), distance_m=5.5, size=(640, 360)))
+    assert [walk.fit.gait for walk in analysis.walks] == ["walk"]
+    assert np.median(np.abs(measure_contact_errors_s(analysis, truth, "heel_strike"))) < 0.04
+
+
 def test_a_loop_is_one_walk_whose_legs_keep_their_names_and_whose_angles_need_a_side_view(followed):
     analysis, truth = followed(ROUTES["loop"])
     (walk,) = analysis.walks

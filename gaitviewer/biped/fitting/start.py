@@ -102,11 +102,17 @@ class Start(NamedTuple):
         )
 
 
-def search_start(observed: Observations, likelihood: Likelihood, shape: Floats, gait: Gait | None) -> Start:
-    """Return the best start for this gait, or for the one that the silhouettes suggest."""
+def build_typical_start(walk: Walk, gait: Gait | None = None) -> Start:
+    """Return the unchanged cycle of this gait, or of the one that the silhouettes suggest, in time with the steps."""
+    gait = gait or guess_gait(walk)
+    return Start(gait, _PHASE_AT_WIDEST[gait] + _PHASE_AT_PEAK[walk.step_signal])
+
+
+def search_start(observed: Observations, likelihood: Likelihood, shape: Floats, typical: Start) -> Start:
+    """Return the changes to the typical start that best explain the silhouettes. The legs keep their names."""
     side_on = np.mean(observed.views[:, SAGITTAL_SHARE] > _SHOWS_SWING) * np.ptp(observed.walk.step_phase) >= 1
     frames = _pick_compared(observed, max(round(_COMPARED_SHARE * len(observed)), _FEWEST_COMPARED))
-    search = partial(_search, observed, likelihood, frames, shape, gait or guess_gait(observed.walk))
+    search = partial(_search, observed, likelihood, frames, shape, typical)
     if not side_on:
         return search(_END_ON_SEARCHES)[0]
     if observed.walk.step_signal != "feet":
@@ -122,7 +128,7 @@ def search_rough_start(walk: Walk, shape: Floats) -> tuple[Start, float]:
     rows = _pick_compared(middle, _FEWEST_COMPARED)
     few = Observations(middle.walk.select(rows), middle.views[rows], slice(0, len(rows)))
     likelihood = few.build_likelihood(NO_COLOURS)
-    return _search(few, likelihood, np.arange(len(rows)), shape, guess_gait(middle.walk), _ROUGH_SEARCHES)
+    return _search(few, likelihood, np.arange(len(rows)), shape, build_typical_start(middle.walk), _ROUGH_SEARCHES)
 
 
 def _pick_compared(observed: Observations, count: int) -> Ints:
@@ -135,11 +141,10 @@ def _search(
     likelihood: Likelihood,
     frames: Ints,
     shape: Floats,
-    gait: Gait,
+    start: Start,
     searches: Sequence[tuple[str, float]],
 ) -> tuple[Start, float]:
-    walk, prior = observed.walk, build_flat_prior(len(observed))
-    start, least = Start(gait, _PHASE_AT_WIDEST[gait] + _PHASE_AT_PEAK[walk.step_signal]), np.inf
+    walk, prior, least = observed.walk, build_flat_prior(len(observed)), np.inf
     for name, reach in searches:
         values = getattr(start, name) + reach * _TRIALS
         trials = start.with_value(name, np.repeat(values, len(frames)))

@@ -23,7 +23,7 @@ from gaitviewer.biped.fitting.priors import (
     to_crop_targets,
 )
 from gaitviewer.biped.fitting.sampler import compute_joints
-from gaitviewer.biped.fitting.start import Start, search_start
+from gaitviewer.biped.fitting.start import Start, build_typical_start, search_start
 from gaitviewer.biped.fitting.tracker import Tracker
 from gaitviewer.biped.projection import (
     SAGITTAL_SHARE,
@@ -168,16 +168,16 @@ def _start_lead_tracker(observed: Observations, stance: BodyEstimate, hints: Hin
     walk, shape = observed.walk, stance.shape.copy()
     colours = observed.sample_colours(shape, stance.pose[None], np.array([stance.row]))
     likelihood = observed.build_likelihood(colours)
-    start = search_start(observed, likelihood, shape, hints.gait)
+    start, is_flat = build_typical_start(walk, hints.gait), not shape[body.HALF_BREADTH]
+    # Off the side view, a body with its legs misnamed explains the outline best by hardly swinging them.
+    start = search_start(observed, likelihood, shape, start if is_flat else _match_landmarks(start, observed))
     if hints.drawn is None:
-        if not shape[body.HALF_BREADTH]:
-            return Tracker(observed, start, shape, colours, likelihood, (body.HALF_BREADTH,))
-        return Tracker(observed, _match_landmarks(start, observed), shape, colours, likelihood)
+        return Tracker(observed, start, shape, colours, likelihood, (body.HALF_BREADTH,) if is_flat else ())
     held = to_crop_targets(walk, hints.drawn.frame, {name: hints.drawn.joints[name] for name in LINK_ENDS})
     # How far the sole is below the ankle is learnt where the ankle was placed, and keeps the body at that height.
     shape, fixed = refine_body(walk, observed.views, stance, held=held).shape, (*SET_BY_HAND, body.SHAPE["foot_drop"])
-    side_on = observed.views[stance.row, SAGITTAL_SHARE] > TILTS_SHOW_BELOW
-    start = _match_legs(stance, start, observed) if side_on else _match_landmarks(start, observed)
+    if observed.views[stance.row, SAGITTAL_SHARE] > TILTS_SHOW_BELOW:
+        start = _match_legs(stance, start, observed)
     tracker = Tracker(observed, start, shape.copy(), colours, likelihood, fixed, {stance.row: held})
     tracker.poses[stance.row] = stance.pose
     return tracker
@@ -196,7 +196,6 @@ def _match_legs(stance: BodyEstimate, start: Start, observed: Observations) -> S
 
 def _match_landmarks(start: Start, observed: Observations) -> Start:
     """Return the start, or the same half a cycle on: whichever has the legs as the landmarks name them."""
-
     walk = observed.walk
 
     def measure_cost_px(option: Start) -> float:
